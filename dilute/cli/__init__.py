@@ -1,0 +1,1 @@
+"""The command line. Each command imports its numerical code only when it runs."""

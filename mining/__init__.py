@@ -1,0 +1,1 @@
+"""Rule mining on tables whose cells are sets of values."""

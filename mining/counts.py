@@ -1,0 +1,89 @@
+"""Best-case and worst-case counts of implications."""
+
+import numpy as np
+
+from mining.blocks import NONE, Blocks
+from mining.compiled import Bits, Codes, Ints, kernel, leaf, popcount
+
+# The columns of an array of counts. In the worst case, `inf` and `sup` change places.
+HITS = 0  # sup C and sup d
+MISSES = 1  # inf C, not sup d
+ELSEWHERE = 2  # inf d, not sup C
+FREE = 3  # unsure in both C and d
+
+
+def count(
+    blocks: Blocks, implications: Codes, *, worst: bool = False, z: bool = True, least_hits: int = 0
+) -> Ints:
+    """One row of counts for each implication, fastest when they are sorted.
+
+    Without `z`, the two counts that only the z-test needs stay 0. So do all but the hits of an
+    implication with fewer than `least_hits`.
+    """
+    kind, harsh = (blocks.inf, blocks.sup) if worst else (blocks.sup, blocks.inf)
+    return _count(kind, harsh, np.ascontiguousarray(implications, np.int32), z, least_hits)
+
+
+@leaf
+def _common(first: Bits, second: Bits) -> int:
+    total = 0
+    for word in range(len(first)):
+        total += popcount(first[word] & second[word])
+    return total
+
+
+@leaf
+def _match_prefix(kind: Bits, harsh: Bits, prefix: Codes, rows: Bits) -> None:
+    """Fill `rows` with the hits, the misses, and the kind and harsh matches of the condition."""
+    hits, misses, kindly, harshly = rows[0], rows[1], rows[2], rows[3]
+    for word in range(len(hits)):
+        kindly[word] = harshly[word] = ~np.uint64(0)
+    for position in range(1, len(prefix)):
+        kind_rows, harsh_rows = kind[prefix[position]], harsh[prefix[position]]
+        for word in range(len(hits)):
+            kindly[word] &= kind_rows[word]
+            harshly[word] &= harsh_rows[word]
+    decided = kind[prefix[0]]
+    for word in range(len(hits)):
+        hits[word] = kindly[word] & decided[word]
+        misses[word] = harshly[word] & ~decided[word]
+
+
+@leaf
+def _count_for_z(kind: Bits, harsh: Bits, decision: int, last: int, rows: Bits, out: Ints) -> None:
+    elsewhere = free = 0
+    for word in range(rows.shape[1]):
+        kindly, harshly = rows[2, word] & kind[last, word], rows[3, word] & harsh[last, word]
+        elsewhere += popcount(harsh[decision, word] & ~kindly)
+        free += popcount((kindly ^ harshly) & (kind[decision, word] ^ harsh[decision, word]))
+    out[ELSEWHERE], out[FREE] = elsewhere, free
+
+
+@leaf
+def _count_into(
+    kind: Bits, harsh: Bits, implications: Codes, z: bool, least_hits: int, rows: Bits, counts: Ints
+) -> None:
+    previous_length = 0
+    for i in range(len(implications)):
+        length = implications.shape[1] - 1
+        while implications[i, length] == NONE:
+            length -= 1
+        same_prefix = length == previous_length
+        for position in range(length if same_prefix else 0):
+            same_prefix &= implications[i, position] == implications[i - 1, position]
+        if not same_prefix:
+            _match_prefix(kind, harsh, implications[i, :length], rows)
+        previous_length, last = length, implications[i, length]
+        counts[i, HITS] = _common(rows[0], kind[last])
+        if counts[i, HITS] >= least_hits:
+            counts[i, MISSES] = _common(rows[1], harsh[last])
+            if z:
+                _count_for_z(kind, harsh, implications[i, 0], last, rows, counts[i])
+
+
+@kernel
+def _count(kind: Bits, harsh: Bits, implications: Codes, z: bool, least_hits: int) -> Ints:
+    counts = np.zeros((len(implications), 4), np.int64)
+    rows = np.empty((4, kind.shape[1]), np.uint64)
+    _count_into(kind, harsh, implications, z, least_hits, rows, counts)
+    return counts

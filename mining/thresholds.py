@@ -1,0 +1,116 @@
+"""Thresholds, and the one test of counts against them."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from mining.compiled import Flags, Ints, kernel, leaf
+
+Z_DECIMALS = 6  # `_reaches_z` is exact up to this many
+
+
+class Limits(NamedTuple):
+    """Thresholds for a table of a given length, in integers. `z_top` is 0 without a z-test."""
+
+    rows: int
+    least_hits: int
+    accuracy_top: int
+    accuracy_bottom: int
+    z_top: int
+    z_bottom: int
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """What an implication must meet to pass. `max_length` None allows any length."""
+
+    support: Fraction
+    accuracy: Fraction
+    min_z: Fraction | None = None
+    max_length: int | None = 3
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.support <= 1 and 0 <= self.accuracy <= 1):
+            raise ValueError("support and accuracy must be from 0 to 1")
+        if self.min_z is not None and (self.min_z <= 0 or 10**Z_DECIMALS % self.min_z.denominator):
+            raise ValueError(f"min_z must be above 0, with at most {Z_DECIMALS} decimals")
+        if self.max_length is not None and self.max_length < 1:
+            raise ValueError("max_length must be at least 1")
+
+    def limits(self, rows: int) -> Limits:
+        accuracy = _round_up(self.accuracy, max(rows, 1))
+        z = min(self.min_z or Fraction(0), Fraction(rows + 1))  # no z exceeds the row count
+        least_hits = max(1, math.ceil(self.support * rows))
+        return Limits(rows, least_hits, *accuracy.as_integer_ratio(), *z.as_integer_ratio())
+
+
+def _round_up(share: Fraction, rows: int) -> Fraction:
+    """The least ratio of row counts that reaches `share`: the same test, without overflow."""
+    nearest = share.limit_denominator(rows)
+    if nearest >= share:
+        return nearest
+    top, bottom = nearest.as_integer_ratio()
+    following = rows - (rows + pow(top, -1, bottom)) % bottom  # next in the Farey sequence
+    return Fraction((top * following + 1) // bottom, following)
+
+
+@leaf
+def _reaches_z(limits: Limits, hits: int, misses: int, decided: int) -> bool:
+    matched, undecided = hits + misses, limits.rows - decided
+    excess = hits * limits.rows - matched * decided
+    if excess <= 0:
+        return False
+    top, bottom = limits.z_top, limits.z_bottom
+    gap = (float(excess) * bottom) ** 2 - float(top) ** 2 * matched * decided * undecided
+    if abs(gap) > 2.0**62:
+        return gap > 0
+    # The products overflow, but their difference fits, so wrapping arithmetic gets it exactly.
+    left = np.uint64(excess) * np.uint64(bottom)
+    right = np.uint64(top) * np.uint64(top) * np.uint64(matched) * np.uint64(decided * undecided)
+    return bool(np.int64(left * left - right) >= 0)
+
+
+@leaf
+def passes(limits: Limits, hits: int, misses: int, decided: int) -> bool:
+    """Does an implication pass in an ordinary table where `decided` rows have its decision?"""
+    return (
+        hits >= limits.least_hits
+        and hits * limits.accuracy_bottom >= limits.accuracy_top * (hits + misses)
+        and (limits.z_top == 0 or _reaches_z(limits, hits, misses, decided))
+    )
+
+
+@leaf
+def is_possible(limits: Limits, hits: int, misses: int, elsewhere: int, free: int) -> bool:
+    """Do best-case counts pass, with some number of the free rows as hits?"""
+    for taken in range(hits, max(hits - free, limits.least_hits) - 1, -1):
+        if passes(limits, taken, misses, taken + elsewhere):
+            return True
+    return False
+
+
+@leaf
+def is_certain(limits: Limits, hits: int, misses: int, elsewhere: int, free: int) -> bool:
+    """Do worst-case counts pass, with any number of the free rows as misses?"""
+    for spared in range(free + 1):
+        if not passes(limits, hits, misses - spared, hits + elsewhere - free + spared):
+            return False
+    return True
+
+
+@kernel
+def judge(limits: Limits, counts: Ints, certain: bool) -> Flags:
+    """Which rows of `counts` are possible or, for worst-case counts, certain."""
+    verdicts = np.empty(len(counts), np.bool_)
+    for i in range(len(counts)):
+        hits, misses, elsewhere, free = counts[i, 0], counts[i, 1], counts[i, 2], counts[i, 3]
+        if certain:
+            verdicts[i] = is_certain(limits, hits, misses, elsewhere, free)
+        else:
+            verdicts[i] = is_possible(limits, hits, misses, elsewhere, free)
+    return verdicts
