@@ -1,0 +1,1 @@
+"""What a reader of a release could still work out."""
