@@ -6,7 +6,7 @@ import numpy as np
 
 from mining.blocks import NONE, Blocks
 from mining.compiled import Codes, Flags, Ints, leaf
-from mining.counts import HITS, MISSES, count
+from mining.counts import HITS, MISSES, count, count_matches
 from mining.thresholds import Thresholds, judge
 
 MAX_CANDIDATES = 20_000_000  # in one level, which keeps the miner's memory near 2 GB
@@ -41,9 +41,10 @@ def walk(
 ) -> tuple[Codes, Ints]:
     """The implications that `visit` reports, shortest first, and their counts.
 
-    It sees, in sorted order, each implication that is within `spare_hits` of the support threshold
-    and whose generalisations it extended. `skip_dominated` leaves out those that have the misses
-    of a generalisation: without a z-test, neither they nor their extensions can be minimal.
+    It sees, in sorted order, each implication that is within `spare_hits` of the support threshold,
+    can reach the coverage, and whose generalisations it extended. `skip_dominated` leaves out those
+    that have the misses of a generalisation: without a z-test, neither they nor their extensions
+    can be minimal.
     """
     limits = thresholds.limits(blocks.rows)
     least_hits = max(limits.least_hits - spare_hits, 1)
@@ -58,6 +59,9 @@ def walk(
         live = np.flatnonzero(counts[:, HITS] >= least_hits)
         if skip_dominated and length > 1 and not limits.z_top:
             live = live[_sheds_misses(counts[live, MISSES], earlier_misses, subsets[live])]
+        if limits.least_matched:
+            matched = count_matches(blocks, implications[live], worst=worst)
+            live = live[matched >= limits.least_matched]
         implications, subsets, counts = implications[live], subsets[live], counts[live]
         report, extend = visit(implications, counts)
         found.append(implications[report])

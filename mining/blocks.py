@@ -50,6 +50,10 @@ class Blocks:
         """Each descriptor's column."""
         return np.repeat(np.arange(len(self.columns), dtype=np.int64), np.diff(self.starts))
 
+    def is_ordinary(self) -> bool:
+        """Is every cell a single value?"""
+        return np.array_equal(self.inf, self.sup)
+
     def span(self, column: int) -> slice:
         """A column's descriptors."""
         return slice(int(self.starts[column]), int(self.starts[column + 1]))

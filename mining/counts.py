@@ -24,6 +24,18 @@ def count(
     return _count(kind, harsh, np.ascontiguousarray(implications, np.int32), z, least_hits)
 
 
+def count_matches(blocks: Blocks, implications: Codes, *, worst: bool = False) -> Ints:
+    """How many rows may match each condition or, in the worst case, surely do."""
+    kind = blocks.inf if worst else blocks.sup
+    counts = _count(kind, kind, np.ascontiguousarray(implications, np.int32), False, 0)
+    return counts[:, HITS] + counts[:, MISSES]
+
+
+def count_rows(bits: Bits) -> Ints:
+    """The size of each bit set."""
+    return np.asarray(np.bitwise_count(bits).sum(axis=-1, dtype=np.int64))
+
+
 @leaf
 def _common(first: Bits, second: Bits) -> int:
     total = 0

@@ -23,6 +23,7 @@ class Limits(NamedTuple):
     accuracy_bottom: int
     z_top: int
     z_bottom: int
+    least_matched: int = 0
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,11 @@ class Thresholds:
     accuracy: Fraction
     min_z: Fraction | None = None
     max_length: int | None = 3
+    coverage: Fraction = Fraction(0)
 
     def __post_init__(self) -> None:
-        if not (0 <= self.support <= 1 and 0 <= self.accuracy <= 1):
-            raise ValueError("support and accuracy must be from 0 to 1")
+        if not all(0 <= share <= 1 for share in (self.support, self.accuracy, self.coverage)):
+            raise ValueError("support, accuracy and coverage must be from 0 to 1")
         if self.min_z is not None and (self.min_z <= 0 or 10**Z_DECIMALS % self.min_z.denominator):
             raise ValueError(f"min_z must be above 0, with at most {Z_DECIMALS} decimals")
         if self.max_length is not None and self.max_length < 1:
@@ -45,8 +47,9 @@ class Thresholds:
     def limits(self, rows: int) -> Limits:
         accuracy = _round_up(self.accuracy, max(rows, 1))
         z = min(self.min_z or Fraction(0), Fraction(rows + 1))  # no z exceeds the row count
-        least_hits = max(1, math.ceil(self.support * rows))
-        return Limits(rows, least_hits, *accuracy.as_integer_ratio(), *z.as_integer_ratio())
+        matched = math.ceil(self.coverage * rows)
+        hits = max(1, math.ceil(self.support * rows), math.ceil(accuracy * matched))
+        return Limits(rows, hits, *accuracy.as_integer_ratio(), *z.as_integer_ratio(), matched)
 
 
 def _round_up(share: Fraction, rows: int) -> Fraction:
@@ -77,7 +80,10 @@ def _reaches_z(limits: Limits, hits: int, misses: int, decided: int) -> bool:
 
 @leaf
 def passes(limits: Limits, hits: int, misses: int, decided: int) -> bool:
-    """Does an implication pass in an ordinary table where `decided` rows have its decision?"""
+    """Does an implication pass in an ordinary table where `decided` rows have its decision?
+
+    Here and below, the caller has seen that enough rows can match for the coverage threshold.
+    """
     return (
         hits >= limits.least_hits
         and hits * limits.accuracy_bottom >= limits.accuracy_top * (hits + misses)
@@ -89,7 +95,8 @@ def passes(limits: Limits, hits: int, misses: int, decided: int) -> bool:
 def is_possible(limits: Limits, hits: int, misses: int, elsewhere: int, free: int) -> bool:
     """Do best-case counts pass, with some number of the free rows as hits?"""
     for taken in range(hits, max(hits - free, limits.least_hits) - 1, -1):
-        if passes(limits, taken, misses, taken + elsewhere):
+        # Coverage that the hits leave short has to be made up with misses.
+        if passes(limits, taken, max(misses, limits.least_matched - taken), taken + elsewhere):
             return True
     return False
 
