@@ -1,0 +1,106 @@
+"""The prepared table: made from a raw one, or rebuilt from it and a recipe."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from dilute.errors import InputError
+from dilute.options.preparing import TableOptions
+from dilute.options.reading import ReadingOptions
+from dilute.preparation.bins import parse_values
+from dilute.preparation.choices import find_decision
+from dilute.preparation.conforming import conform, fold
+from dilute.preparation.limits import check_size
+from dilute.preparation.planning import plan
+from dilute.preparation.recipe import Recipe
+from dilute.preparation.roles import Role
+from dilute.preparation.steps import list_steps, recall_roles
+from dilute.tables.reading import Source, find_column, read_table
+from mining.compiled import Flags
+from mining.table import Column, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """The table that the guarantee is about. Only its recipe may be published."""
+
+    raw: Table  # as read, identifiers included
+    table: Table
+    decision: str
+    recipe: Recipe
+    steps: tuple[str, ...] = ()
+    roles: tuple[Role, ...] = ()
+
+    @cached_property
+    def mined(self) -> Table:
+        """The columns that take part in rules."""
+        passed = self.recipe.passed_through
+        return Table(tuple(c for c in self.table.columns if c.name not in passed))
+
+    @property
+    def ordered(self) -> dict[str, int]:
+        """For each ordered column, how many leading values of its domain are in order."""
+        return self.recipe.ranked
+
+    @property
+    def hierarchies(self) -> dict[str, tuple[frozenset[str], ...]]:
+        return self.recipe.hierarchies
+
+    def rows_where(self, column: str, value: str) -> Flags:
+        """The rows with this raw value or, failing that, this prepared one, such as a bin."""
+        name = find_column(self.raw.names, column, "--hide-rows")
+        wanted = fold(value.strip())
+        for table in (self.raw, self.table):
+            if name in table.names:
+                codes = [i for i, v in enumerate(table[name].domain) if fold(v) == wanted]
+                if (rows := np.isin(table[name].codes, codes)).any():
+                    return rows
+        raise InputError(f"no row has {value!r} in column {name!r}; check --hide-rows")
+
+
+def load(source: Source, options: TableOptions) -> Prepared:
+    """Read a table and prepare it."""
+    raw = read_table(source, options)
+    decision = find_decision(raw.table.names, options)
+    roles, recipe = plan(raw.table, decision, options)
+    table = Table(tuple(role.column for role in roles if role.column is not None))
+    check_size(table)
+    reading = {name: getattr(options, name) for name in _given_reading(options)}
+    steps = (*raw.notes, *list_steps(roles, recipe))
+    return Prepared(raw.table, table, decision, replace(recipe, reading=reading), steps, roles)
+
+
+def rebuild(
+    source: Source,
+    options: ReadingOptions,
+    recipe: Recipe,
+    decision: str,
+    domains: Mapping[str, Sequence[str]],
+) -> Prepared:
+    """Prepare a table by a recipe, with the given columns and domains.
+
+    From the original this gives exactly what `load` gave. In other rows, a value that the recipe
+    has no place for becomes unknown.
+    """
+    given = {name: getattr(options, name) for name in _given_reading(options)}
+    raw = read_table(source, ReadingOptions.parse(recipe.reading | given))
+    columns = [_rebuild_column(raw.table, name, tuple(d), recipe) for name, d in domains.items()]
+    table = Table(tuple(columns))
+    roles = tuple(recall_roles(raw.table, table, recipe))
+    steps = (*raw.notes, *list_steps(roles, recipe))
+    return Prepared(raw.table, table, decision, recipe, steps, roles)
+
+
+def _given_reading(options: ReadingOptions) -> list[str]:
+    return [name for name in ReadingOptions.definitions() if name in options.given]
+
+
+def _rebuild_column(raw: Table, name: str, domain: tuple[str, ...], recipe: Recipe) -> Column:
+    column = raw[find_column(raw.names, name, "the release's column")]
+    bins = recipe.bins.get(name)
+    binned = bins and bins.assign(parse_values(column.domain, bins.notation))
+    return replace(conform(column, domain, binned, pooled=name in recipe.pooled), name=name)

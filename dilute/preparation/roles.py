@@ -1,0 +1,151 @@
+"""Each raw column's role: left out, binned, pooled, passed through or kept."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dilute.errors import InputError
+from dilute.options.preparing import EVERY_COLUMN, TableOptions
+from dilute.preparation.binning import Amounts
+from dilute.preparation.bins import Bins
+from dilute.preparation.choices import Choice
+from dilute.preparation.conforming import conform
+from dilute.preparation.identifiers import RARE, SMALL_TABLE, holds_codes, why_identifying
+from dilute.preparation.profile import Profile
+from dilute.preparation.recoding import BLANK, OTHER
+from mining.compiled import Ints
+from mining.table import Column
+
+_MOST_BINS = 5
+_MOST_DECISION_BINS = 3  # with more, few conditions predict any one of them
+
+
+@dataclass(frozen=True, eq=False)
+class Role:
+    """What became of one raw column. `column` is None if it was left out. Private."""
+
+    name: str
+    column: Column | None
+    detail: str = ""
+    bins: Bins | None = None
+    pooled: bool = False
+    constant: bool = False
+
+    @property
+    def kind(self) -> str:
+        if self.column is None:
+            return "left out"
+        if self.constant:
+            return "passed through"
+        return "binned" if self.bins else "pooled" if self.pooled else "kept"
+
+
+@dataclass(frozen=True)
+class Policy:
+    """The settings that hold for every column."""
+
+    decision: str
+    as_is: bool
+    min_count: int
+    bins: int
+
+    @classmethod
+    def of(cls, rows: int, decision: str, options: TableOptions) -> Policy:
+        min_count = options.min_count or (RARE if rows > SMALL_TABLE else 1)
+        bins = dict(options.bins).get(EVERY_COLUMN, min(max(round(rows ** (1 / 3)), 2), _MOST_BINS))
+        return cls(decision, options.as_is, min_count, bins)
+
+
+def assign_role(column: Column, choice: Choice, policy: Policy) -> Role:
+    if choice.drop:
+        return Role(column.name, None, "as asked")
+    if choice.verbatim or (policy.as_is and not (choice.wants_bins or choice.category)):
+        return Role(column.name, column)
+    profile = Profile(column, choice.notation)
+    if not choice.wants_release and (reason := why_identifying(profile)):
+        return Role(column.name, None, reason)
+    role = _released(profile, _choose_bins(profile, choice, policy), policy.min_count)
+    assert role.column is not None
+    if len(role.column.domain) > 1:
+        return role
+    detail = "constant" if len(profile.filled) <= 1 else "constant once rare values are merged"
+    return replace(role, constant=True, detail=detail)
+
+
+def _choose_bins(profile: Profile, choice: Choice, policy: Policy) -> Bins | None:
+    name, measure = profile.column.name, profile.measure
+    amounts = measure and Amounts.of(profile, measure, policy.min_count)
+    if amounts is None or not len(amounts.values):
+        if choice.wants_bins or choice.notation:
+            raise InputError(
+                f"{name!r} holds neither numbers nor dates, so it cannot be binned; "
+                "check --bins, --edges and --notation"
+            )
+        return None
+    if choice.edges is not None:
+        return amounts.in_given_bins(choice.edges)
+    if choice.bins is not None:
+        return amounts.in_round_bins(choice.bins, policy.min_count)
+    if choice.category or choice.hierarchy or holds_codes(profile) or _is_mostly_text(amounts):
+        return None
+    if amounts.are_many:
+        most = min(policy.bins, _MOST_DECISION_BINS) if name == policy.decision else policy.bins
+        return amounts.in_round_bins(most, policy.min_count)
+    if amounts.counts.min() < policy.min_count:
+        return amounts.with_rare_joined(policy.min_count)
+    return None
+
+
+def _is_mostly_text(amounts: Amounts) -> bool:
+    """A stray number among words is just another value."""
+    words = int(np.isnan(amounts.measure.values[amounts.profile.filled]).sum())
+    return words > len(amounts.values)
+
+
+def _released(profile: Profile, bins: Bins | None, min_count: int) -> Role:
+    """The column in its bins, with the other values kept if they are common and else pooled."""
+    column, counts = profile.column, profile.counts
+    loose = np.flatnonzero(counts)
+    binned = None
+    if bins and profile.measure:
+        binned = bins.assign(profile.measure.values)
+        loose = loose[binned[loose] < 0]
+    kept = [
+        column.domain[index]
+        for index in _in_numeric_order(profile, loose)
+        if _may_be_named(column.domain[index], int(counts[index]), min_count, bins)
+    ]
+    pooled = len(loose) - len(kept)
+    if not (pooled or bins or column.known.all()):
+        kept += [v for v, count in zip(column.domain, counts, strict=True) if not count]
+    domain = dict.fromkeys([*(bins.labels if bins else ()), *kept, *[OTHER] * bool(pooled)])
+    released = conform(column, tuple(domain), binned, pooled=bool(pooled))
+    return Role(column.name, released, _describe(profile, bins, pooled), bins, bool(pooled))
+
+
+def _may_be_named(value: str, count: int, min_count: int, bins: Bins | None) -> bool:
+    # Among bins, a one-off such as "about 47" is someone's number, however small the table.
+    is_stray = bins is not None and count == 1 and re.search(r"\d", value)
+    return value == BLANK or (count >= min_count and not is_stray)
+
+
+def _in_numeric_order(profile: Profile, indices: Ints) -> Ints:
+    if profile.measure is None:
+        return indices
+    return indices[np.argsort(profile.measure.values[indices], kind="stable")]
+
+
+def _describe(profile: Profile, bins: Bins | None, pooled: int) -> str:
+    parts = []
+    if bins:
+        parts.append(", ".join(bins.labels))
+        if bins.codes:
+            parts.append(f"{', '.join(f'{code:g}' for code in bins.codes)} kept apart as a code")
+        if profile.measure and profile.measure.rival:
+            parts.append(f"read as {bins.notation} (see --notation)")
+    if pooled:
+        parts.append(f"{pooled:,} rare value{'s' * (pooled > 1)} as {OTHER}")
+    return "; ".join(parts)

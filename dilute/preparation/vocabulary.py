@@ -1,0 +1,87 @@
+"""The words by which headings and values are recognised, in lower case."""
+
+import re
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+ANSWERS = _words("yes no true false none unknown other na n/a null")
+CODES = _words("code cd id zip zipcode postcode plz fips icd sku type category")
+KEYS = _words("id ids uid uuid guid identifier key ref reference serial index idx hash token")
+NUMBERS = _words("number no nr num nbr code")
+KINDS = _words("type kind brand model status plan service")
+NOTES = _words("comment comments note notes remark remarks description feedback text message")
+CONTACTS = _words(
+    """address street email mail phone telephone tel mobile cell fax zip zipcode postcode postal
+    plz ip url website plate licence license passport iban account login handle"""
+)
+
+# People whom a column may name, and those whom it is more likely to number.
+NAMED_PEOPLE = _words(
+    """actor actress adviser advisor agent artist assignee author by clinician coach consultant
+    contact director doctor driver gp instructor interviewer kin manager nurse officer owner
+    physician player rep representative reviewer salesperson supervisor surgeon teacher therapist
+    tutor writer"""
+)
+_PEOPLE = "|".join(
+    NAMED_PEOPLE
+    | _words(
+        """account acct applicant candidate case child citizen client cust customer donor emp
+        employee family father guardian holder household member mother national parent participant
+        passenger patient person pupil record resident respondent spouse staff student subject
+        subscriber tax user visitor voter worker"""
+    )
+)
+
+# These match a heading's words run together, so that `patient_id` and `patientid` are alike.
+PERSONAL_NAME = re.compile(
+    rf"(.*({_PEOPLE}|first|last|middle|full|given|maiden|nick|sur|fore|your)s?|f|l|vor|nach|)names?"
+    rf"|nameof(the)?({_PEOPLE})|initials|nom|prénom|nombre|apellidos?|nome|cognome|naam"
+)
+PERSONAL_KEY = re.compile(
+    rf"(.*({_PEOPLE})|)(id|uid|uuid|guid|identifier)|({_PEOPLE})(number|no|nr|num|code|key|ref)"
+    r"|(ssn|socialsecurity|nhs|nationalinsurance|mrn|medicalrecord|passport|iban)(number|no)?"
+    r"|.*(phone|mobile|card)(number|no)"
+)
+
+TITLES = _words("mr mrs ms miss mx dr prof sir herr frau mme")
+
+# Common given names that are not also months, places or everyday words.
+GIVEN_NAMES = _words(
+    """aaron abdul adam ahmed aisha alan albert alejandro alex alexander ali alice amanda amelia
+    amir amy ana andrea andreas andrew angela ann anna anne anthony antonio arjun arthur ashley
+    barbara ben benjamin betty bob brandon brenda brian bruce carl carlos carmen carol caroline
+    catherine charles charlie chen chloe chris christine christopher claire claudia cynthia dan
+    daniel dave david deborah dennis diana diego dmitri donald donna dorothy douglas edward elena
+    elizabeth emily emma eric erin ethan eva eve fatima fernando francesco francisco fred gabriel
+    gary george giovanni giulia greg hannah hans harry hassan heidi helen henry hiroshi ian
+    ibrahim isabel isabella ivan jack jacob james jane janet jason javier jean jeff jeffrey
+    jennifer jessica jim joan joe johann john jonathan jorge jose josé joseph joshua juan judy
+    julia julie justin karen kate katherine kathleen kelly kenneth kevin kimberly klaus larry
+    laura lauren liam linda lisa luca lucas lucy luis manuel marco margaret maria maría marie
+    mario mark martha martin mary matthew megan mehmet mei melissa mia michael michelle miguel
+    mike mohamed mohammed muhammad nancy natalia nathan nicholas nicole nina noah olga oliver
+    olivia omar oscar pablo pamela patricia patrick paul pedro peter philip pierre priya rachel
+    rahul raj raymond rebecca richard robert roger ronald ruth ryan sam samantha samuel sandra
+    sara sarah scott sean sergei sharon simon sofia sophia sophie stefan stephanie stephen steve
+    steven susan thomas tim timothy tom tyler victor walter wei william yuki yusuf zoe"""
+)
+
+# Values that have a natural order, lowest first. Months and weekdays go by three letters too.
+LADDERS = tuple(
+    tuple(ladder.split(","))
+    for ladder in (
+        "january,february,march,april,may,june,july,august,september,october,november,december",
+        "jan,feb,mar,apr,may,jun,jul,aug,sep,oct,nov,dec",
+        "monday,tuesday,wednesday,thursday,friday,saturday,sunday",
+        "mon,tue,wed,thu,fri,sat,sun",
+        "none,very low,vlow,low,med,medium,moderate,normal,high,vhigh,very high",
+        "tiny,small,med,medium,big,large,huge",
+        "none,mild,moderate,severe",
+        "never,rarely,seldom,sometimes,often,usually,always",
+        "very poor,poor,fair,average,good,very good,excellent",
+        "strongly disagree,disagree,neutral,agree,strongly agree",
+    )
+)
