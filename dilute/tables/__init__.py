@@ -1,0 +1,1 @@
+"""Reading tables from files and DataFrames, and writing them safely."""

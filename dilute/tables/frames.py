@@ -1,0 +1,72 @@
+"""DataFrames, whose cells need not be text."""
+
+from __future__ import annotations
+
+from collections.abc import Set
+from contextlib import suppress
+from datetime import datetime, time
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from dilute.errors import InputError
+from dilute.tables.cells import UNKNOWN_TEXT, format_cell, trim
+from dilute.tables.grid import Indices, Texts, TextTable
+from dilute.tables.layout import column_names
+from dilute.tables.limits import check_shape
+
+
+def read_frame(frame: pd.DataFrame, label: str) -> TextTable:
+    """A frame's columns as texts. Its index is no part of the table."""
+    if frame.empty:
+        raise InputError(f"{label} is empty; give a table with rows and columns")
+    check_shape(label, *frame.shape)
+    names = column_names([trim(as_text(name)) for name in frame.columns.tolist()], label)
+    try:
+        columns = [_texts(series) for _, series in frame.items()]
+    except UnicodeError:
+        raise InputError(f"{label} holds text that is not valid Unicode; decode it anew") from None
+    return TextTable(dict(zip(names, columns, strict=True)))
+
+
+def as_text(value: Any) -> str:
+    """A Python value as a CSV file would hold it."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Set):
+        members = sorted({trim(as_text(member)) for member in value})
+        return format_cell(tuple(members) or None)
+    if pd.isna(value) is True:
+        return UNKNOWN_TEXT
+    if isinstance(value, float | np.floating):
+        return str(value + 0).removesuffix(".0")  # adding 0 turns -0.0 into 0.0
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return value.decode() if isinstance(value, bytes) else str(value)
+
+
+def _texts(series: pd.Series[Any]) -> Texts:
+    codes, distinct = _factorize(series)
+    texts = [as_text(value) for value in distinct]
+    if codes.min() < 0:
+        codes = np.where(codes < 0, len(texts), codes)
+        texts.append(UNKNOWN_TEXT)
+    return Texts.of(texts, codes)
+
+
+def _factorize(series: pd.Series[Any]) -> tuple[Indices, list[Any]]:
+    """Codes, with -1 where the cell is missing, and the values that they stand for."""
+    if series.dtype != object:
+        with suppress(pa.ArrowNotImplementedError):  # lists and records
+            codes, distinct = series.array.factorize()
+            return codes, distinct.tolist()
+    # Arrow is faster on objects than pandas, which also ends a string at its first NUL.
+    cells = series.to_numpy(object)
+    try:
+        texts = pa.array(cells, pa.large_string(), from_pandas=True)
+    except (pa.ArrowTypeError, pa.ArrowInvalid):
+        texts = pa.array([as_text(cell) for cell in cells], pa.large_string())
+    encoded = texts.dictionary_encode()
+    return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist()

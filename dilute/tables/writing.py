@@ -1,0 +1,104 @@
+"""Tables as text, and files that harm nothing else."""
+
+import io
+import os
+import re
+from collections.abc import Iterable
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dilute.errors import InputError
+from dilute.tables.atomic import cannot_write, check_replaceable, staged
+from dilute.tables.cells import UNKNOWN_TEXT, escape, format_cell, format_set, is_formula
+from dilute.tables.reading import Source
+from mining.table import Column, Table
+
+_NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')
+_OTHER_FORMATS = (".arff", ".gz", ".html", ".json", ".parquet", ".toml", ".tsv", ".xls", ".xlsx")
+_ROWS_AT_ONCE = 1 << 14
+
+
+def cell_texts(column: Column) -> list[str]:
+    """The text of each code. The last serves `UNKNOWN`."""
+    singles = [format_cell((value,)) for value in column.domain]
+    escaped = [escape(value) for value in column.domain] if len(column.sets) else []
+    sets = [format_set(compress(escaped, flags.tobytes())) for flags in column.sets]
+    return [*singles, *sets, UNKNOWN_TEXT]
+
+
+def to_frame(table: Table) -> pd.DataFrame:
+    """The table with its cells written as in a release."""
+    return pd.DataFrame(
+        {c.name: pd.array(cell_texts(c), dtype="str").take(c.codes) for c in table.columns}
+    )
+
+
+def table_csv(table: Table) -> bytes:
+    """The table in the format of a release."""
+    content = io.BytesIO()
+    content.write(",".join(_quote(format_cell((name,))) for name in table.names).encode() + b"\n")
+    endings = [","] * (len(table.columns) - 1) + ["\n"]
+    fields = [
+        np.array([(_quote(text) + ending).encode() for text in cell_texts(column)], object)
+        for column, ending in zip(table.columns, endings, strict=True)
+    ]
+    for start in range(0, len(table), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        cells = [f[column.codes[rows]] for f, column in zip(fields, table.columns, strict=True)]
+        content.write(b"".join(np.column_stack(cells).ravel().tolist()))
+    return content.getvalue()
+
+
+def frame_csv(frame: pd.DataFrame) -> bytes:
+    """Any other table as CSV, without its index. Formulas stay text, as they do in a release."""
+    defused = frame.rename(columns=_defuse)
+    for position, dtype in enumerate(frame.dtypes):
+        if not pd.api.types.is_numeric_dtype(dtype):
+            defused.isetitem(position, frame.iloc[:, position].map(_defuse).array)
+    # Only line ends of this kind make the writer put quotes around a lone carriage return.
+    return defused.to_csv(index=False, lineterminator="\r\n").encode()
+
+
+def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:
+    """Write a whole file or none. Only its owner can read a private one."""
+    with staged(path, data, private=private) as temporary:
+        temporary.replace(path)
+
+
+def check_target(path: Path, *, inputs: Iterable[Source], force: bool) -> None:
+    """Refuse, before any work is done, a file that cannot or must not be written."""
+    try:
+        check_replaceable(path)
+        if any(_is_same_file(path, source) for source in inputs):
+            raise InputError(f"{path} is an input, which is never overwritten; choose another name")
+        if path.exists() and not force:
+            raise InputError(f"{path} exists; choose another name, or replace it with --force")
+        if not path.parent.is_dir():
+            raise InputError(f"there is no folder {path.parent}; create it or choose another")
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    if not os.access(path.parent, os.W_OK | os.X_OK):
+        raise InputError(f"the folder {path.parent} is read-only; choose another")
+
+
+def check_csv_name(path: Path) -> None:
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(f"{path} would hold CSV; name it {path.with_suffix('.csv')}")
+
+
+def _is_same_file(path: Path, source: Source) -> bool:
+    if not isinstance(source, str | os.PathLike):
+        return False
+    return path.exists() and Path(source).exists() and path.samefile(source)
+
+
+def _quote(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _defuse(value: Any) -> Any:
+    return format_cell((value,)) if isinstance(value, str) and is_formula(value) else value
