@@ -1,16 +1,11 @@
 """The one mapping from raw values to released ones, for preparing and for rebuilding alike."""
 
-import unicodedata
-
 import numpy as np
 
 from dilute.preparation.recoding import OTHER, recode
+from dilute.tables.cells import spelling_key
 from mining.compiled import Ints
 from mining.table import UNKNOWN, Column
-
-
-def fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def conform(column: Column, domain: tuple[str, ...], bins: Ints | None, *, pooled: bool) -> Column:
@@ -22,9 +17,9 @@ def conform(column: Column, domain: tuple[str, ...], bins: Ints | None, *, poole
         return column
     targets = np.full(len(column.domain), -1) if bins is None else bins.copy()
     exact = {value: index for index, value in enumerate(domain)}
-    folded = {fold(value): index for value, index in exact.items()}
+    folded = {spelling_key(value): index for value, index in exact.items()}
     rest = exact.get(OTHER, UNKNOWN) if pooled else UNKNOWN
     for index in np.flatnonzero(targets < 0).tolist():
         value = column.domain[index]
-        targets[index] = exact[value] if value in exact else folded.get(fold(value), rest)
+        targets[index] = exact[value] if value in exact else folded.get(spelling_key(value), rest)
     return recode(column, domain, targets)

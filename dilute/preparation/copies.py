@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from dilute.preparation.conforming import fold
 from dilute.preparation.profile import FEW, Profile
+from dilute.tables.cells import spelling_key
 from mining.compiled import Ints
 from mining.table import Column
 
@@ -34,7 +34,7 @@ def copies(column: Column, decision: Column, rivals: int) -> bool:
     if sizes.max() == sizes.sum() or slips > _SLIPS * (sizes.sum() - sizes.max()):
         return False
     same = (
-        fold(column.domain[a]) == fold(decision.domain[b])
+        spelling_key(column.domain[a]) == spelling_key(decision.domain[b])
         for a, b in zip(own, decided, strict=True)
     )
     return _log_chance(sizes[sizes > 0].tolist()) < math.log(_CHANCE / rivals) or all(same)

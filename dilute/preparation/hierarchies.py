@@ -6,8 +6,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from dilute.errors import InputError
-from dilute.preparation.conforming import fold
-from dilute.preparation.recoding import BLANK, OTHER
+from dilute.preparation.recoding import OTHER
+from dilute.tables.cells import BLANK, spelling_key
 from mining.table import Column
 
 
@@ -17,12 +17,12 @@ def read_groups(path: Path, column: Column) -> tuple[frozenset[str], ...]:
     The groups are published, so their names, and values that are not released, stay behind.
     `(other)` and `(blank)` need no line: without one they join only a group that holds everything.
     """
-    lines = _read_lines(path, {fold(value) for value in column.domain})
+    lines = _read_lines(path, {spelling_key(value) for value in column.domain})
     members: defaultdict[tuple[int, str], set[str]] = defaultdict(set)
     unlisted = set()
     for value in column.domain:
-        if fold(value) in lines:
-            for place in enumerate(lines[fold(value)]):
+        if spelling_key(value) in lines:
+            for place in enumerate(lines[spelling_key(value)]):
                 members[place].add(value)
         elif value in (BLANK, OTHER):
             unlisted.add(value)
@@ -55,7 +55,7 @@ def _read_lines(path: Path, values: set[str]) -> dict[str, tuple[str, ...]]:
 def _split(text: str, separator: str) -> list[list[str]]:
     rows = []
     for row in csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True):
-        cells = [fold(cell.strip()) for cell in row]
+        cells = [spelling_key(cell.strip()) for cell in row]
         if any(cells):
             rows.append([cells[0] or BLANK, *filter(None, cells[1:])])
     return rows

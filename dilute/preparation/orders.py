@@ -7,10 +7,10 @@ import numpy as np
 
 from dilute.errors import InputError
 from dilute.preparation.bins import parse_values
-from dilute.preparation.conforming import fold
 from dilute.preparation.profile import Profile
-from dilute.preparation.recoding import BLANK, OTHER, reorder
+from dilute.preparation.recoding import OTHER, reorder
 from dilute.preparation.vocabulary import LADDERS
+from dilute.tables.cells import BLANK, spelling_key
 from mining.table import Column
 
 _FIRST_NUMBER = re.compile(r"((?<![\w.])-)?\d[\d,]*(\.\d+)?")
@@ -38,10 +38,10 @@ def put_in_order(column: Column, listed: Sequence[str], notation: str | None) ->
 
 
 def _as_listed(name: str, values: list[str], listed: Sequence[str]) -> list[str]:
-    rank = {fold(value): index for index, value in enumerate(listed)}
-    if missing := [value for value in values if fold(value) not in rank]:
+    rank = {spelling_key(value): index for index, value in enumerate(listed)}
+    if missing := [value for value in values if spelling_key(value) not in rank]:
         raise InputError(f"--ordered leaves out the value {missing[0]!r} of {name!r}; list it too")
-    return sorted(values, key=lambda value: rank[fold(value)])
+    return sorted(values, key=lambda value: rank[spelling_key(value)])
 
 
 def _by_amount(column: Column, notation: str | None) -> list[str]:
@@ -55,7 +55,7 @@ def _by_amount(column: Column, notation: str | None) -> list[str]:
 
 
 def _by_ladder(values: list[str]) -> list[str]:
-    rungs = {value: re.sub(r"[_-]", " ", fold(value)) for value in values}
+    rungs = {value: re.sub(r"[_-]", " ", spelling_key(value)) for value in values}
     for ladder in LADDERS:
         if set(rungs.values()) <= set(ladder):
             return sorted(values, key=lambda value: ladder.index(rungs[value]))
@@ -67,7 +67,9 @@ def _by_first_number(values: list[str]) -> list[str]:
     if len(firsts) < max(len(values) - 1, 2):
         return []
     numbers = parse_values([first.rstrip(",") for first in firsts.values()], "decimal-point")
-    sides = [bool(_ABOVE.search(fold(v))) - bool(_BELOW.search(fold(v))) for v in firsts]
+    sides = [
+        bool(_ABOVE.search(spelling_key(v))) - bool(_BELOW.search(spelling_key(v))) for v in firsts
+    ]
     keys = list(zip(numbers.tolist(), sides, strict=True))
     if np.isnan(numbers).any() or len(set(keys)) < len(keys):
         return []

@@ -5,21 +5,25 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from pandas import DataFrame
 
 from dilute.errors import InputError
 from dilute.options.preparing import TableOptions
 from dilute.options.reading import ReadingOptions
 from dilute.preparation.bins import parse_values
 from dilute.preparation.choices import find_decision
-from dilute.preparation.conforming import conform, fold
+from dilute.preparation.conforming import conform
 from dilute.preparation.limits import check_size
 from dilute.preparation.planning import plan
 from dilute.preparation.recipe import Recipe
 from dilute.preparation.roles import Role
-from dilute.preparation.steps import list_steps, recall_roles
+from dilute.preparation.steps import describe_role, list_steps, recall_roles
+from dilute.tables.cells import spelling_key
 from dilute.tables.reading import Source, find_column, read_table
+from dilute.tables.writing import to_frame
 from mining.compiled import Flags
 from mining.table import Column, Table
 
@@ -32,8 +36,13 @@ class Prepared:
     table: Table
     decision: str
     recipe: Recipe
-    steps: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # the reader's
     roles: tuple[Role, ...] = ()
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        """The summary's lines on reading and preparing."""
+        return (*self.notes, *list_steps(self.roles, self.recipe))
 
     @cached_property
     def mined(self) -> Table:
@@ -53,13 +62,24 @@ class Prepared:
     def rows_where(self, column: str, value: str) -> Flags:
         """The rows with this raw value or, failing that, this prepared one, such as a bin."""
         name = find_column(self.raw.names, column, "--hide-rows")
-        wanted = fold(value.strip())
+        wanted = spelling_key(value.strip())
         for table in (self.raw, self.table):
             if name in table.names:
-                codes = [i for i, v in enumerate(table[name].domain) if fold(v) == wanted]
+                codes = [i for i, v in enumerate(table[name].domain) if spelling_key(v) == wanted]
                 if (rows := np.isin(table[name].codes, codes)).any():
                     return rows
         raise InputError(f"no row has {value!r} in column {name!r}; check --hide-rows")
+
+    def to_frame(self) -> DataFrame:
+        return to_frame(self.table)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "rows": len(self.table),
+            "decision": self.decision,
+            "columns": [describe_role(r, self.recipe, self.decision) for r in self.roles],
+            "steps": list(self.steps),
+        }
 
 
 def load(source: Source, options: TableOptions) -> Prepared:
@@ -69,9 +89,14 @@ def load(source: Source, options: TableOptions) -> Prepared:
     roles, recipe = plan(raw.table, decision, options)
     table = Table(tuple(role.column for role in roles if role.column is not None))
     check_size(table)
-    reading = {name: getattr(options, name) for name in _given_reading(options)}
-    steps = (*raw.notes, *list_steps(roles, recipe))
-    return Prepared(raw.table, table, decision, replace(recipe, reading=reading), steps, roles)
+    return Prepared(
+        raw.table,
+        table,
+        decision,
+        replace(recipe, reading=_given_reading(options)),
+        raw.notes,
+        roles,
+    )
 
 
 def rebuild(
@@ -86,17 +111,17 @@ def rebuild(
     From the original this gives exactly what `load` gave. In other rows, a value that the recipe
     has no place for becomes unknown.
     """
-    given = {name: getattr(options, name) for name in _given_reading(options)}
-    raw = read_table(source, ReadingOptions.parse(recipe.reading | given))
+    raw = read_table(source, ReadingOptions.parse(recipe.reading | _given_reading(options)))
     columns = [_rebuild_column(raw.table, name, tuple(d), recipe) for name, d in domains.items()]
     table = Table(tuple(columns))
     roles = tuple(recall_roles(raw.table, table, recipe))
-    steps = (*raw.notes, *list_steps(roles, recipe))
-    return Prepared(raw.table, table, decision, recipe, steps, roles)
+    return Prepared(raw.table, table, decision, recipe, raw.notes, roles)
 
 
-def _given_reading(options: ReadingOptions) -> list[str]:
-    return [name for name in ReadingOptions.definitions() if name in options.given]
+def _given_reading(options: ReadingOptions) -> dict[str, Any]:
+    """The reading options that the user set, as JSON has them."""
+    given = {n: getattr(options, n) for n in ReadingOptions.definitions() if n in options.given}
+    return {name: list(v) if isinstance(v, tuple) else v for name, v in given.items()}
 
 
 def _rebuild_column(raw: Table, name: str, domain: tuple[str, ...], recipe: Recipe) -> Column:

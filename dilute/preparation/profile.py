@@ -10,7 +10,8 @@ import numpy as np
 
 from dilute.preparation.bins import DATE_NOTATIONS, parse_values
 from dilute.preparation.numbers import units
-from dilute.preparation.recoding import BLANK, count_values
+from dilute.preparation.recoding import count_values
+from dilute.tables.cells import BLANK
 from mining.compiled import Floats, Ints
 from mining.table import Column
 

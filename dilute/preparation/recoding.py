@@ -7,7 +7,6 @@ import numpy as np
 from mining.compiled import Ints
 from mining.table import UNKNOWN, Column
 
-BLANK = "(blank)"
 OTHER = "(other)"
 
 

@@ -15,7 +15,8 @@ from dilute.preparation.choices import Choice
 from dilute.preparation.conforming import conform
 from dilute.preparation.identifiers import RARE, SMALL_TABLE, holds_codes, why_identifying
 from dilute.preparation.profile import Profile
-from dilute.preparation.recoding import BLANK, OTHER
+from dilute.preparation.recoding import OTHER
+from dilute.tables.cells import BLANK
 from mining.compiled import Ints
 from mining.table import Column
 

@@ -1,0 +1,119 @@
+"""A search for thresholds that give a useful number of rules."""
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import product
+
+import numpy as np
+
+from dilute.options.definition import spelling
+from mining.apriori import TooManyImplicationsError, minimal_rules
+from mining.blocks import Blocks
+from mining.table import Column, Table
+from mining.thresholds import Thresholds
+
+USEFUL = range(5, 101)  # rules: enough to say something, few enough to read
+
+# Each choice with how far it strays from the defaults. Weak rules stray further than rare ones.
+_SUPPORTS = {"0.05": 0, "0.1": 1, "0.02": 1.5, "0.2": 2, "0.3": 3, "0.01": 3, "0.5": 5, "0.005": 6}
+_ACCURACIES = {"0.8": 0, "0.9": 1, "0.95": 2, "0.7": 2, "1": 3.5, "0.99": 3, "0.6": 4, "0.5": 6}
+_WEAK_ACCURACIES = {"0.4": 8, "0.3": 10, "0.2": 12, "0.1": 14}
+_SHORTER = 2.75  # for each condition less
+_MIN_Z = Fraction(3)
+_MARGIN = Fraction("0.05")  # by which a rule's accuracy should beat guessing
+_LEAST_HITS = 3
+_SAMPLE = 20_000  # rows
+_MOST_CANDIDATES = 3e7  # over all trials, roughly
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    thresholds: Thresholds
+    rules: int
+
+    def settings(self) -> dict[str, float | int | str]:
+        """The thresholds as option values."""
+        chosen = self.thresholds
+        shares = {"support": chosen.support, "accuracy": chosen.accuracy, "min_z": chosen.min_z}
+        numbers = {name: _plain(value) for name, value in shares.items() if value is not None}
+        return numbers | {"max_length": chosen.max_length or "all"}
+
+    def __str__(self) -> str:
+        options = " ".join(f"{spelling(name)} {value}" for name, value in self.settings().items())
+        return f"{options} gives {self.rules:,} rule{'s' * (self.rules != 1)}"
+
+
+def commonest_decision(decision: Column) -> tuple[str, Fraction]:
+    """The commonest value, and its share of the rows whose decision is known."""
+    counts = np.bincount(decision.codes[decision.single], minlength=len(decision.domain))
+    if not counts.any():
+        return "?", Fraction(0)
+    return decision.domain[counts.argmax()], Fraction(int(counts.max()), int(counts.sum()))
+
+
+def suggest(
+    table: Table, decision: str, start: Thresholds, fixed: Collection[str] = ()
+) -> Suggestion | None:
+    """The most ordinary thresholds with a useful number of rules, or else the nearest miss.
+
+    The fields of `start` named in `fixed` stay as they are. None if nothing tried gives a rule.
+    """
+    blocks = sample = Blocks.of(table, decision)
+    if len(table) > _SAMPLE:
+        rows = np.random.default_rng(0).choice(len(table), _SAMPLE, replace=False)
+        sample = Blocks.of(table.take(rows), decision)
+    kept = {name: getattr(start, name) for name in fixed}
+    candidates = _candidates(len(table), commonest_decision(table[decision])[1], blocks)
+    tried = []
+    for thresholds in dict.fromkeys(replace(candidate, **kept) for candidate in candidates):
+        if rules := _count_rules(sample, thresholds):
+            tried.append(Suggestion(thresholds, rules))
+            if rules in USEFUL:
+                break
+    for found in sorted(tried, key=lambda found: _distance_from_useful(found.rules)):
+        if rules := found.rules if sample is blocks else _count_rules(blocks, found.thresholds):
+            return replace(found, rules=rules)
+    return None
+
+
+def _candidates(rows: int, baseline: Fraction, blocks: Blocks) -> Iterator[Thresholds]:
+    """Thresholds, the most ordinary first."""
+    least_hits = min(_LEAST_HITS, math.ceil(rows / 10) + 1, rows // 2)
+    # On a wide table, dozens of trials with long rules would take minutes.
+    longest = 3 if math.comb(len(blocks.inf), 3) <= _MOST_CANDIDATES else 2
+    lengths = {length: (3 - length) * _SHORTER for length in range(longest, 0, -1)}
+    grid = product(_SUPPORTS.items(), (_ACCURACIES | _WEAK_ACCURACIES).items(), lengths.items())
+    for support, accuracy, length in sorted(grid, key=lambda c: sum(cost for _, cost in c)):
+        share, least = Fraction(support[0]), Fraction(accuracy[0])
+        if math.ceil(share * rows) >= least_hits:
+            # Where guessing the commonest decision would nearly pass, only z tells rules from noise.
+            needs_z = max(least - _MARGIN, 0) < baseline or baseline >= Fraction("0.8")
+            yield Thresholds(
+                share, least, _z_for(rows, least, baseline) if needs_z else None, length[0]
+            )
+
+
+def _z_for(rows: int, accuracy: Fraction, baseline: Fraction) -> Fraction | None:
+    if rows > 100:
+        return _MIN_Z
+    return None if accuracy > baseline else Fraction(2)  # few rows reach no high z
+
+
+def _count_rules(blocks: Blocks, thresholds: Thresholds) -> int:
+    try:
+        return len(minimal_rules(blocks, thresholds))
+    except TooManyImplicationsError:
+        return 0
+
+
+def _distance_from_useful(rules: int) -> float:
+    return max(USEFUL[0] / rules, rules / USEFUL[-1], 1)
+
+
+def _plain(number: Fraction) -> float | int | str:
+    """As a person would write it, and exactly."""
+    if number.denominator == 1:
+        return int(number)
+    return float(number) if Fraction(str(float(number))) == number else str(number)

@@ -1,0 +1,153 @@
+import json
+import random
+
+import pandas as pd
+import pytest
+
+from dilute import InputError
+from dilute.options.reading import ReadingOptions
+from dilute.preparation import limits
+from dilute.preparation.prepared import rebuild
+from dilute.preparation.recipe import Recipe
+from tests.preparing import cells_of, frame_with, prepare
+
+
+def messy(rows, seed):
+    rng = random.Random(seed)
+
+    def column(make, *oddities):
+        return [rng.choice(oddities) if rng.random() < 0.1 else make() for _ in range(rows)]
+
+    return frame_with(
+        secret_id=[f"K{rng.getrandbits(40)}" for _ in range(rows)],
+        pay=column(lambda: f"${rng.randint(1000, 99999):,}", "?", "", "n/a"),
+        born=column(lambda: f"{rng.randint(1, 28)}.3.{rng.randint(1940, 2000)}", "?"),
+        job=[*column(lambda: rng.choice("pqr"), "?", "{p|q}")[2:], "astronaut", "{p|diver}"],
+        kids=[*column(lambda: rng.randint(0, 3), "")[1:], 11],
+        site=["Leeds"] * rows,
+    )
+
+
+def public_part(prepared):
+    domains = {column.name: column.domain for column in prepared.table.columns}
+    return json.dumps({"recipe": prepared.recipe.to_json(), "domains": domains})
+
+
+def rebuilt(source, prepared):
+    public = json.loads(public_part(prepared))
+    recipe = Recipe.from_json(public["recipe"])
+    assert recipe == prepared.recipe
+    return rebuild(source, ReadingOptions(), recipe, prepared.decision, public["domains"])
+
+
+@pytest.mark.parametrize("options", [{}, {"as_is": True}, {"min_count": 20, "ordered": "kids"}])
+@pytest.mark.parametrize("rows", [80, 400])
+def test_the_public_recipe_rebuilds_the_table(rows, options):
+    frame = messy(rows, seed=rows)
+    prepared = prepare(frame, **options)
+    again = rebuilt(frame, prepared)
+    assert again.mined.names == prepared.mined.names
+    for name in prepared.table.names:
+        assert again.table[name].domain == prepared.table[name].domain
+        assert cells_of(again.table, name) == cells_of(prepared.table, name)
+
+
+def test_the_recipe_remembers_how_the_file_was_read(tmp_path):
+    path = tmp_path / "people.csv"
+    path.write_text("a,d\nx,yes\n-,no\ny,no\nx,no\n")
+    prepared = prepare(path, unknown="-")
+    assert cells_of(rebuilt(path, prepared).table, "a") == ["x", None, "y", "x"]
+
+
+def test_the_public_part_names_nothing_private():
+    frame = messy(400, seed=1)
+    frame.loc[7, "d"] = "leprosy"
+    public = public_part(prepare(frame))
+    private = ["astronaut", "diver", "leprosy", "secret_id", '"11', *frame.secret_id]
+    private += [text for text in (*frame.pay, *frame.born) if len(text) > 3]
+    assert [text for text in private if text in public] == []
+
+
+def test_pooling_starts_above_100_rows_and_reaches_into_sets():
+    cells = ["a"] * 50 + ["b"] * 44 + ["c"] * 4 + ["{a|z}", "{y|z}"]
+    assert "c" in prepare(frame_with(x=cells)).table["x"].domain
+    pooled = cells_of(prepare(frame_with(x=["a", *cells])).table, "x")
+    assert pooled[-3:] == ["(other)", {"a", "(other)"}, "(other)"]
+
+
+def test_other_rows_get_the_same_bins_and_spellings():
+    prepared = prepare(frame_with(x=[n % 50 for n in range(200)], y=["Up", "Down"] * 100))
+    held_out = rebuilt(frame_with(x=[-5, 700], y=["UP", "sideways"]), prepared).table
+    assert cells_of(held_out, "x") == ["under 10", "40 or more"]
+    assert cells_of(held_out, "y") == ["Up", None]
+
+
+def test_constants_are_released_but_not_mined():
+    prepared = prepare(messy(80, seed=2))
+    assert set(prepared.table.names) - set(prepared.mined.names) == {"site"}
+
+
+def test_as_is_changes_nothing():
+    prepared = prepare(messy(200, seed=3), as_is=True)
+    assert prepared.mined.columns == prepared.raw.columns
+    assert prepared.recipe == Recipe.as_is()
+
+
+def test_rows_are_chosen_by_a_column_that_is_not_released():
+    prepared = prepare(frame_with(id=[f"P{n}" for n in range(20)]))
+    assert prepared.rows_where("ID", "p7").nonzero()[0].tolist() == [7]
+    with pytest.raises(InputError, match="no row has 'P20'"):
+        prepared.rows_where("id", "P20")
+
+
+@pytest.mark.parametrize("slips", [0, 1])
+def test_a_copy_of_the_decision_stops_the_run(slips):
+    frame = frame_with(x=["a", "b"] * 100)
+    frame["flag"] = frame.d.map({"yes": "1", "no": "0"})
+    frame.loc[: slips - 1, "flag"] = "0"
+    with pytest.raises(InputError, match=r"'flag' copies the decision.*--drop"):
+        prepare(frame)
+    assert "flag" in prepare(frame, allow_copy="flag").mined.names
+
+
+def test_a_numeric_decision_in_other_units_is_a_copy():
+    marks = [n % 21 for n in range(210)]
+    with pytest.raises(InputError, match="'percent' copies"):
+        prepare(frame_with(d=marks, percent=[5 * mark for mark in marks]))
+
+
+def test_a_match_by_luck_in_a_tiny_table_is_no_copy():
+    assert "x" in prepare(frame_with(d="yynnyn", x="aabbab")).mined.names
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"decision": None}, "--decision is required"),
+        ({"decision": "secret_id"}, "would be left out"),
+        ({"decision": "site"}, "is constant"),
+        ({"drop": "d"}, "--drop names the decision"),
+        ({"drop": "pai"}, "pay"),
+        ({"drop": "pay", "bins": "pay=3"}, "--drop and --bins both"),
+        ({"drop": ["noise", "pay", "born", "job", "kids"]}, "no column is left"),
+    ],
+)
+def test_refusals(options, message):
+    with pytest.raises(InputError, match=message):
+        prepare(messy(80, seed=4), **options)
+
+
+def test_limits(monkeypatch):
+    with pytest.raises(InputError, match="limit is 2,000; leave 'x' out"):
+        prepare(frame_with(x=range(2001)), as_is=True)
+    with pytest.raises(InputError, match="limit is 1,000"):
+        prepare(pd.DataFrame({name: ["a", "b"] for name in ["d", *map("c{}".format, range(1000))]}))
+    monkeypatch.setattr(limits, "MAX_ROWS_BY_VALUES", 100)
+    with pytest.raises(InputError, match="20 rows times 7 values"):
+        prepare(frame_with(x="ab" * 10))
+
+
+@pytest.mark.parametrize("stored", [None, {}, Recipe().to_json() | {"bins": {"x": 3}}])
+def test_a_damaged_recipe(stored):
+    with pytest.raises(ValueError, match="damaged"):
+        Recipe.from_json(stored)
