@@ -38,9 +38,14 @@ def check_replaceable(path: Path) -> None:
         raise InputError(f"{path} is {kind}; name a file to write")
 
 
+def hidden_beside(path: Path, pattern: str) -> list[Path]:
+    """The files named `.NAME.PATTERN` beside `path`."""
+    return list(path.parent.glob(f".{glob.escape(path.name)}.{pattern}"))
+
+
 def remove_leftovers(path: Path, pattern: str) -> None:
     """Remove the hidden files that a killed run left beside `path`."""
-    for leftover in path.parent.glob(f".{glob.escape(path.name)}.{pattern}"):
+    for leftover in hidden_beside(path, pattern):
         with suppress(OSError):
             leftover.unlink()
 

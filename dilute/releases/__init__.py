@@ -1,0 +1,1 @@
+"""Releases: their manifest, publishing, opening, verifying and sampling."""

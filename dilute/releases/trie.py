@@ -1,0 +1,73 @@
+"""An index that finds the rows which a row of sets contains, without listing every pair."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mining.compiled import Bits, Codes, Ints, leaf
+
+NO_ROW = -1
+
+
+class Trie(NamedTuple):
+    """Runs of sorted rows that agree in their first columns, parents before their children.
+
+    A node covers the rows from `start` up to `end`, which all have the bits of `common`. `skip` is
+    the node after its descendants. The rows of a leaf are identical.
+    """
+
+    start: Codes
+    end: Codes
+    skip: Codes
+    common: Bits
+
+
+def build_trie(keys: Sequence[Ints], bits: Bits) -> Trie:
+    """The trie of rows that are sorted by `keys`."""
+    rows = len(bits)
+    begins = np.zeros(rows, np.bool_)
+    begins[0] = True
+    spans, commons = [np.array([rows])], [np.bitwise_and.reduce(bits, keepdims=True)]
+    for key in keys:
+        earlier = np.append(begins, True)
+        begins[1:] |= key[1:] != key[:-1]
+        start = np.flatnonzero(begins)
+        end = np.append(start[1:], rows)
+        new = ~(earlier[start] & earlier[end])  # an only child would repeat its parent
+        spans.append(start[new] * (rows + 1) + end[new])
+        commons.append(np.bitwise_and.reduceat(bits, start)[new])
+    start, end = np.divmod(np.concatenate(spans), rows + 1)
+    order = np.argsort(start, kind="stable")
+    start, end = start[order].astype(np.int32), end[order].astype(np.int32)
+    skip = np.searchsorted(start, end).astype(np.int32)
+    return Trie(start, end, skip, np.concatenate(commons)[order])
+
+
+@leaf
+def take_row(trie: Trie, left: Codes, outer: Bits, node: int) -> tuple[int, int]:
+    """Remove from `left` the next row within `outer`: that row or NO_ROW, and where to go on.
+
+    `left` is a union-find whose roots are the rows not yet taken, and one past the last.
+    """
+    while node < len(trie.skip):
+        outside = np.uint64(0)
+        for word in range(len(outer)):
+            outside |= trie.common[node, word] & ~outer[word]
+        if outside:
+            node = trie.skip[node]
+            continue
+        row = trie.start[node]
+        while left[row] != row:
+            left[row] = left[left[row]]
+            row = left[row]
+        if row >= trie.end[node]:
+            node = trie.skip[node]
+        elif trie.skip[node] > node + 1:
+            node += 1
+        else:
+            left[row] = row + 1
+            return row, node
+    return NO_ROW, node
