@@ -54,6 +54,12 @@ class Amounts:
         is_birth = self.measure.is_date and bool(_BIRTH.intersection(self.profile.words))
         return len(self.values) > FEW or is_personal or is_birth
 
+    @property
+    def has_variants(self) -> bool:
+        """Is one amount written in several ways, such as 1 and 1.0, or a day with its times?"""
+        written = np.isfinite(self.measure.values[self.profile.filled]).sum()
+        return bool(written > len(self.values) + len(self.codes))
+
     def in_round_bins(self, bins: int, least: int) -> Bins:
         if len(self.values) < 2:
             return self._with_edges([])

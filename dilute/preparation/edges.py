@@ -18,7 +18,8 @@ _SHORT_PERIOD = 92  # days; over a longer period no edge falls within a month
 def round_edges(values: Floats, counts: Ints, bins: int, least: int, grid: Grid) -> list[float]:
     """Edges for rising, distinct `values`. Every bin gets at least `least` rows."""
     below = np.concatenate([[0], np.cumsum(counts)])
-    total, edges, taken = int(below[-1]), [], 0
+    total, taken = int(below[-1]), 0
+    edges: list[float] = []
     least = max(least, total // (bins * 10))
     while (left := min(bins - len(edges), (total - taken) // max(least, total // bins // 4))) > 1:
         size = (total - taken) / left

@@ -1,6 +1,6 @@
 """Spotting columns that identify people: by their values' shape, their heading, or their variety.
 
-No sign is trusted alone where it often misleads: `address` may hold U and R, and `phone` yes and no.
+A heading alone often misleads: `address` may hold U and R, and `phone` yes and no.
 """
 
 import re
@@ -9,6 +9,7 @@ import numpy as np
 
 from dilute.preparation import vocabulary
 from dilute.preparation.profile import FEW, Profile
+from mining.compiled import Floats
 
 SMALL_TABLE = 100  # rows; up to here, every value is rare
 RARE = 5  # rows
@@ -20,9 +21,9 @@ _SHAPES = {
     "network addresses": r"(?i)(?!\d+(\.\d{3}){3}$)\d{1,3}(\.\d{1,3}){3}|(\w\w[:-]){5}\w\w",
     "keys": r"(?i)\{?(?=.*[a-f])(?=.*\d)[\da-f]{8}(-?[\da-f]{4}){2,}\}?",
     "account numbers": r"\d{3}-\d\d-\d{4}|(\d{4}[ -]){3}\d{4}|[A-Z]{2}\d\d( ?[A-Z\d]){12,30}",
-    "phone numbers": r"(\+|0)\d([ ()/-]*\d){7,13}|(\+?1[ .-])?\(?\d{3}[ ).-]+\d{3}[ .-]\d{4}(x\d+)?",
+    "phone numbers": r"[+0]\d([ ()/-]*\d){7,13}|(\+?1[ .-])?\(?\d{3}[ ).-]+\d{3}[ .-]\d{4}(x\d+)?",
     "postcodes": r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d|\d{5}-\d{4}",
-    "street addresses": r"(?is)\d+\w? .*\b(street|st|road|rd|avenue|ave|lane|drive|way)\b.*",
+    "street addresses": r"(?is)\d+\w? (?!wheel).+ (street|st|road|rd|avenue|ave|lane|drive)\b.*",
 }
 _FULL_NAME = r"[^\W\d][^\s\d]*( [^\s\d]+){1,3}"
 
@@ -90,6 +91,8 @@ def _heading_names_identifier(profile: Profile) -> bool:
         return False  # fractions are amounts, whatever the heading
     if vocabulary.PERSONAL_KEY.fullmatch("".join(words)):
         return True
+    if "".join(words) in vocabulary.NUMBERED_PEOPLE and profile.share_matching(r"\D*\d+") >= 0.9:
+        return distinct > 2
     is_varied = distinct > FEW or distinct > max(profile.counts[profile.filled].sum() * 0.7, 2)
     if not (is_varied and words):
         return False
@@ -99,10 +102,11 @@ def _heading_names_identifier(profile: Profile) -> bool:
     if profile.measure is None:
         return is_contact and words[-1] not in vocabulary.KINDS
     is_long = profile.share_matching(r"[\d .]{4,}") >= 0.8
-    return is_long and (words[-1] in vocabulary.NUMBERS | vocabulary.CONTACTS)
+    is_postcode = is_contact and words[-1] == "code"
+    return is_long and (is_postcode or words[-1] in vocabulary.NUMBERS | vocabulary.CONTACTS)
 
 
-def _holds_serials(profile: Profile, values: np.ndarray) -> bool:
+def _holds_serials(profile: Profile, values: Floats) -> bool:
     """Whole numbers that count the rows, or that are too distinct or too long to be amounts."""
     if profile.share_matching(r"\d+(\.0)?") < 0.95:
         return False

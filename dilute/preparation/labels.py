@@ -10,9 +10,9 @@ _TIMES = ("before", "or later")
 
 
 def number_labels(edges: Sequence[float], *, whole: bool, years: bool = False) -> tuple[str, ...]:
-    """`under 30`, `30 to 39`, `40 or more`; where there are fractions, `30 to under 40`."""
+    """`under 30`, `30 to 39`, `40 or more`; for fractions or large numbers, `30 to under 40`."""
     starts = [spell(edge) for edge in edges]
-    if whole and all(edge.is_integer() and abs(edge) < 2**53 for edge in edges):
+    if whole and all(edge.is_integer() and abs(edge) <= (9999 if years else 200) for edge in edges):
         ends = [spell(edge - 1) for edge in edges]
     else:
         ends = [f"under {start}" for start in starts]
@@ -31,7 +31,7 @@ def joined_labels(heads: Sequence[str], joined: Sequence[bool], is_date: bool) -
     """Bins that each hold one common value, and perhaps rare ones that must go unnamed."""
     under, or_more = _TIMES if is_date else _AMOUNTS
     if len(heads) == 1:
-        return ("(a date)" if is_date else "(a number)",)
+        return (("(a date)" if is_date else "(a number)") if joined[0] else heads[0],)
     inner = [f"{head} to {under} {following}" for head, following in pairwise(heads[1:])]
     ranges = [f"{under} {heads[1]}", *inner, f"{heads[-1]} {or_more}"]
     return tuple(r if wide else head for head, r, wide in zip(heads, ranges, joined, strict=True))

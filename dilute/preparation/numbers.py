@@ -18,9 +18,12 @@ _ONLY_FOR_MONEY = ("m", "B")  # else metres, or a code
 def parse_numbers(texts: Sequence[str], *, decimal_comma: bool) -> Floats:
     """Each text's value, or NaN."""
     array = pa.array(texts, pa.string())
-    plain = _has(array, r"^-?\d+(,\d+)?$" if decimal_comma else r"^-?\d+(\.\d+)?$")
+    point, group = _marks(decimal_comma)
+    # Taking a text apart is slow, so the commonest spellings go round it.
+    digits = rf"(\d+|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{point}]\d+)?"
+    plain = _has(array, rf"^[$£€]?-?{digits}( ?[€%])?$")
     numbers = np.empty(len(array))
-    numbers[plain] = _to_floats(pc.replace_substring(array.filter(plain), ",", "."))
+    numbers[plain] = _read_digits(pc.utf8_trim(array.filter(plain), "$£€% "), decimal_comma)
     numbers[~plain] = _parse_dressed(array.filter(~plain), decimal_comma)
     return np.where(np.abs(numbers) < _LARGEST, numbers, np.nan)
 
@@ -33,10 +36,21 @@ def units(texts: Sequence[str], *, decimal_comma: bool) -> set[str]:
     return {unit.lower().removesuffix("s") for unit in found}
 
 
+def _marks(decimal_comma: bool) -> tuple[str, str]:
+    """The decimal mark, and the one that groups thousands."""
+    return (",", ".") if decimal_comma else (".", ",")
+
+
+def _read_digits(digits: pa.Array, decimal_comma: bool) -> Floats:
+    point, group = _marks(decimal_comma)
+    ungrouped = pc.replace_substring(digits, group, "")
+    return _to_floats(pc.replace_substring(ungrouped, point, "."))
+
+
 def _pattern(decimal_comma: bool) -> str:
-    point, group = (",", r"\.") if decimal_comma else (r"\.", ",")
+    point, group = _marks(decimal_comma)
     grouped = rf"[1-9]\d{{0,2}}(?:[{group}{_GAPS}]\d{{2,3}})*[{group}{_GAPS}]\d{{3}}"
-    digits = rf"(?:(?:{grouped}|\d+)(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d{{1,3}})?"
+    digits = rf"(?:(?:{grouped}|\d+)(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][-+]?\d{{1,3}})?"
     return (
         rf"^(?P<before>\(?[-+\x{{2212}}]?(?:{_CURRENCY}\pZ?-?)?)(?P<digits>{digits})"
         rf"\pZ?(?P<unit>[\pL%°][\pL/²³2]{{0,6}}|)(?P<after>\pZ?{_CURRENCY}|)\)?$"
@@ -46,9 +60,7 @@ def _pattern(decimal_comma: bool) -> str:
 def _parse_dressed(array: pa.Array, decimal_comma: bool) -> Floats:
     parts = pc.extract_regex(array, _pattern(decimal_comma))
     before, digits, unit, after = (pc.struct_field(parts, [index]) for index in range(4))
-    for mark in ("." if decimal_comma else ",", *" '\u2019\xa0\u202f"):
-        digits = pc.replace_substring(digits, mark, "")
-    numbers = _to_floats(pc.replace_substring(digits, ",", "."))
+    numbers = _read_digits(pc.replace_substring_regex(digits, f"[{_GAPS}]", ""), decimal_comma)
     numbers[_has(before, r"[-(\x{2212}]")] *= -1
     for suffix in _MULTIPLIERS.keys() & set(pc.unique(unit).to_pylist()):
         scaled = _has(unit, f"^{suffix}$")

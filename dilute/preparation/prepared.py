@@ -83,8 +83,13 @@ class Prepared:
 
 
 def load(source: Source, options: TableOptions) -> Prepared:
-    """Read a table and prepare it."""
+    """Read a table and prepare it. A release is prepared already, so it is taken as it is."""
+    from dilute.releases.opening import is_release  # releases are built on this module
+
     raw = read_table(source, options)
+    if not options.as_is and is_release(source):
+        options = replace(options, as_is=True)
+        raw = replace(raw, notes=(*raw.notes, "this is a release, so it is not prepared again"))
     decision = find_decision(raw.table.names, options)
     roles, recipe = plan(raw.table, decision, options)
     table = Table(tuple(role.column for role in roles if role.column is not None))
@@ -125,7 +130,9 @@ def _given_reading(options: ReadingOptions) -> dict[str, Any]:
 
 
 def _rebuild_column(raw: Table, name: str, domain: tuple[str, ...], recipe: Recipe) -> Column:
-    column = raw[find_column(raw.names, name, "the release's column")]
+    column = raw[find_column(raw.names, name, "the original lacks a released column")]
     bins = recipe.bins.get(name)
-    binned = bins and bins.assign(parse_values(column.domain, bins.notation))
+    if bins and domain[: len(bins.labels)] != bins.labels:
+        raise InputError(f"the manifest's bins and values of {name!r} disagree; restore it")
+    binned = bins.assign(parse_values(column.domain, bins.notation)) if bins else None
     return replace(conform(column, domain, binned, pooled=name in recipe.pooled), name=name)

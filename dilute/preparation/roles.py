@@ -78,7 +78,7 @@ def assign_role(column: Column, choice: Choice, policy: Policy) -> Role:
 
 def _choose_bins(profile: Profile, choice: Choice, policy: Policy) -> Bins | None:
     name, measure = profile.column.name, profile.measure
-    amounts = measure and Amounts.of(profile, measure, policy.min_count)
+    amounts = Amounts.of(profile, measure, policy.min_count) if measure else None
     if amounts is None or not len(amounts.values):
         if choice.wants_bins or choice.notation:
             raise InputError(
@@ -95,7 +95,7 @@ def _choose_bins(profile: Profile, choice: Choice, policy: Policy) -> Bins | Non
     if amounts.are_many:
         most = min(policy.bins, _MOST_DECISION_BINS) if name == policy.decision else policy.bins
         return amounts.in_round_bins(most, policy.min_count)
-    if amounts.counts.min() < policy.min_count:
+    if amounts.counts.min() < policy.min_count or amounts.has_variants:
         return amounts.with_rare_joined(policy.min_count)
     return None
 

@@ -1,7 +1,7 @@
 """A search for thresholds that give a useful number of rules."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
@@ -9,6 +9,8 @@ from itertools import product
 import numpy as np
 
 from dilute.options.definition import spelling
+from dilute.options.thresholds import ThresholdOptions
+from dilute.preparation.identifiers import SMALL_TABLE
 from mining.apriori import TooManyImplicationsError, minimal_rules
 from mining.blocks import Blocks
 from mining.table import Column, Table
@@ -18,14 +20,15 @@ USEFUL = range(5, 101)  # rules: enough to say something, few enough to read
 
 # Each choice with how far it strays from the defaults. Weak rules stray further than rare ones.
 _SUPPORTS = {"0.05": 0, "0.1": 1, "0.02": 1.5, "0.2": 2, "0.3": 3, "0.01": 3, "0.5": 5, "0.005": 6}
-_ACCURACIES = {"0.8": 0, "0.9": 1, "0.95": 2, "0.7": 2, "1": 3.5, "0.99": 3, "0.6": 4, "0.5": 6}
-_WEAK_ACCURACIES = {"0.4": 8, "0.3": 10, "0.2": 12, "0.1": 14}
+_ACCURACIES = {"0.8": 0, "0.9": 1, "0.95": 2, "0.99": 3, "1": 3.5, "0.7": 3.75, "0.6": 5, "0.5": 7}
+_ACCURACIES |= {"0.4": 9, "0.3": 11, "0.2": 13, "0.1": 15}
 _SHORTER = 2.75  # for each condition less
-_MIN_Z = Fraction(3)
+_NO_BETTER_THAN_GUESSING = 4
+
 _MARGIN = Fraction("0.05")  # by which a rule's accuracy should beat guessing
 _LEAST_HITS = 3
 _SAMPLE = 20_000  # rows
-_MOST_CANDIDATES = 3e7  # over all trials, roughly
+_MOST_TRIPLES = 30_000_000  # of descriptors
 
 
 @dataclass(frozen=True)
@@ -78,27 +81,27 @@ def suggest(
     return None
 
 
-def _candidates(rows: int, baseline: Fraction, blocks: Blocks) -> Iterator[Thresholds]:
+def _candidates(rows: int, baseline: Fraction, blocks: Blocks) -> list[Thresholds]:
     """Thresholds, the most ordinary first."""
     least_hits = min(_LEAST_HITS, math.ceil(rows / 10) + 1, rows // 2)
     # On a wide table, dozens of trials with long rules would take minutes.
-    longest = 3 if math.comb(len(blocks.inf), 3) <= _MOST_CANDIDATES else 2
-    lengths = {length: (3 - length) * _SHORTER for length in range(longest, 0, -1)}
-    grid = product(_SUPPORTS.items(), (_ACCURACIES | _WEAK_ACCURACIES).items(), lengths.items())
-    for support, accuracy, length in sorted(grid, key=lambda c: sum(cost for _, cost in c)):
-        share, least = Fraction(support[0]), Fraction(accuracy[0])
+    longest = 3 if math.comb(len(blocks.inf), 3) <= _MOST_TRIPLES else 2
+    costs = {}
+    for support, accuracy, length in product(_SUPPORTS, _ACCURACIES, range(longest, 0, -1)):
+        share, least = Fraction(support), Fraction(accuracy)
         if math.ceil(share * rows) >= least_hits:
-            # Where guessing the commonest decision would nearly pass, only z tells rules from noise.
-            needs_z = max(least - _MARGIN, 0) < baseline or baseline >= Fraction("0.8")
-            yield Thresholds(
-                share, least, _z_for(rows, least, baseline) if needs_z else None, length[0]
-            )
+            thresholds = Thresholds(share, least, _z_for(rows, least, baseline), length)
+            cost = _SUPPORTS[support] + _ACCURACIES[accuracy] + _SHORTER * (3 - length)
+            costs[thresholds] = cost + _NO_BETTER_THAN_GUESSING * (least <= baseline)
+    return sorted(costs, key=costs.__getitem__)
 
 
 def _z_for(rows: int, accuracy: Fraction, baseline: Fraction) -> Fraction | None:
-    if rows > 100:
-        return _MIN_Z
-    return None if accuracy > baseline else Fraction(2)  # few rows reach no high z
+    """Where guessing the commonest decision would nearly pass, only z tells rules from noise."""
+    if rows <= SMALL_TABLE:
+        return None if accuracy > baseline else Fraction(2)  # few rows reach no higher z
+    is_skewed = baseline >= ThresholdOptions.accuracy
+    return Fraction(3) if is_skewed or accuracy < baseline + _MARGIN else None
 
 
 def _count_rules(blocks: Blocks, thresholds: Thresholds) -> int:

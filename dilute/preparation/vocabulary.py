@@ -9,12 +9,12 @@ def _words(text: str) -> frozenset[str]:
 
 ANSWERS = _words("yes no true false none unknown other na n/a null")
 CODES = _words("code cd id zip zipcode postcode plz fips icd sku type category")
-KEYS = _words("id ids uid uuid guid identifier key ref reference serial index idx hash token")
-NUMBERS = _words("number no nr num nbr code")
+KEYS = _words("id ids uid uuid guid identifier key ref reference serial hash token")
+NUMBERS = _words("number no nr num nbr")
 KINDS = _words("type kind brand model status plan service")
 NOTES = _words("comment comments note notes remark remarks description feedback text message")
 CONTACTS = _words(
-    """address street email mail phone telephone tel mobile cell fax zip zipcode postcode postal
+    """address street email mail phone telephone tel mobile fax zip zipcode postcode postal
     plz ip url website plate licence license passport iban account login handle"""
 )
 
@@ -25,15 +25,15 @@ NAMED_PEOPLE = _words(
     physician player rep representative reviewer salesperson supervisor surgeon teacher therapist
     tutor writer"""
 )
-_PEOPLE = "|".join(
-    NAMED_PEOPLE
-    | _words(
-        """account acct applicant candidate case child citizen client cust customer donor emp
-        employee family father guardian holder household member mother national parent participant
-        passenger patient person pupil record resident respondent spouse staff student subject
-        subscriber tax user visitor voter worker"""
-    )
+NUMBERED_PEOPLE = _words(
+    """applicant candidate client customer donor employee participant passenger patient person
+    pupil respondent student subject subscriber user voter"""
 )
+_OTHER_OWNERS = _words(
+    """account acct case child citizen cust emp family father guardian holder household member
+    mother national parent record resident spouse staff tax visitor worker"""
+)
+_PEOPLE = "|".join(sorted(NAMED_PEOPLE | NUMBERED_PEOPLE | _OTHER_OWNERS))
 
 # These match a heading's words run together, so that `patient_id` and `patientid` are alike.
 PERSONAL_NAME = re.compile(

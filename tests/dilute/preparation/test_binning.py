@@ -86,6 +86,11 @@ def test_dates_are_binned_by_year_and_ambiguity_is_reported():
     assert cells_of(told.table, "x")[0] == "before 1950-02"
 
 
+def test_times_within_a_few_days_do_not_show():
+    times = [f"2024-05-0{1 + n % 2} 09:{n:02}" for n in range(40)]
+    assert prepare(frame_with(x=times)).table["x"].domain == ("2024-05-01", "2024-05-02")
+
+
 def test_a_numeric_decision_is_binned():
     prepared = prepare(frame_with(d=[n % 21 for n in range(210)]))
     assert len(prepared.table["d"].domain) == 3

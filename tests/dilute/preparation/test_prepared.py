@@ -1,5 +1,6 @@
 import json
 import random
+from fractions import Fraction
 
 import pandas as pd
 import pytest
@@ -9,6 +10,8 @@ from dilute.options.reading import ReadingOptions
 from dilute.preparation import limits
 from dilute.preparation.prepared import rebuild
 from dilute.preparation.recipe import Recipe
+from dilute.releases.publishing import publish
+from mining.thresholds import Thresholds
 from tests.preparing import cells_of, frame_with, prepare
 
 
@@ -91,6 +94,25 @@ def test_as_is_changes_nothing():
     prepared = prepare(messy(200, seed=3), as_is=True)
     assert prepared.mined.columns == prepared.raw.columns
     assert prepared.recipe == Recipe.as_is()
+
+
+def test_a_release_is_not_prepared_again(tmp_path):
+    out, prepared = (
+        tmp_path / "release.csv",
+        prepare(frame_with(x=range(0, 600, 3)), category="x", min_count=1),
+    )
+    thresholds = Thresholds(Fraction(1, 10), Fraction(1))
+    publish(
+        prepared,
+        prepared.table,
+        thresholds,
+        0,
+        out=out,
+        keep_order=False,
+        force=False,
+        check=lambda _: None,
+    )
+    assert len(prepare(out).table["x"].domain) == 200
 
 
 def test_rows_are_chosen_by_a_column_that_is_not_released():
