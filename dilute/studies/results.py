@@ -1,0 +1,79 @@
+"""A study's results, as a table and as JSON."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from dilute.options.study import StudyOptions
+from dilute.studies.folder import PAGE, PRIVATE
+from dilute.studies.frontier import Curve, curves
+from dilute.studies.outcomes import RELEASE, Failed, Figures, Finished, Outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """The outcome of each point, and the private folder that holds their releases."""
+
+    folder: Path
+    options: StudyOptions
+    outcomes: tuple[Outcome, ...]
+
+    def __repr__(self) -> str:
+        return f"<Study in {self.folder}: {len(self.finished)} finished, {len(self.failed)} failed>"
+
+    @property
+    def finished(self) -> list[Finished]:
+        return [outcome for outcome in self.outcomes if isinstance(outcome, Finished)]
+
+    @property
+    def failed(self) -> list[Failed]:
+        return [outcome for outcome in self.outcomes if isinstance(outcome, Failed)]
+
+    @property
+    def curves(self) -> list[Curve]:
+        return curves(self.finished, self.options)
+
+    @property
+    def knees(self) -> list[Finished]:
+        """The points at the knee of each curve that has one."""
+        return [run for curve in self.curves if curve.knee for run in curve.knee.runs]
+
+    @property
+    def page(self) -> Path:
+        return self.folder / PAGE
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row a point, as in results.csv."""
+        rows = self._rows()
+        return pd.DataFrame({name: _column([row[name] for row in rows]) for name in rows[0]})
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "folder": str(self.folder),
+            "private": PRIVATE,
+            "swept": list(self.options.sweep),
+            "points": self._rows(),
+            "knees": [run.point.settings for run in self.knees],
+            "resumed": sum(run.resumed for run in self.finished),
+            "failed": len(self.failed),
+        }
+
+    def _rows(self) -> list[dict[str, Any]]:
+        blank = dict.fromkeys([*(field.name for field in fields(Figures)), "release", "error"])
+        return [o.point.settings | blank | self._cells(o) for o in self.outcomes]
+
+    def _cells(self, outcome: Outcome) -> dict[str, Any]:
+        if isinstance(outcome, Failed):
+            return {"status": "failed", "error": outcome.error}
+        release = (outcome.folder / RELEASE).relative_to(self.folder)
+        return asdict(outcome.figures) | {"release": release.as_posix()}
+
+
+def _column(values: list[Any]) -> pd.Series[Any]:
+    """Counts stay whole numbers, though a failed point leaves a gap among them."""
+    gappy = {type(value) for value in values} == {int, type(None)}
+    return pd.Series(values, dtype="Int64" if gappy else None)

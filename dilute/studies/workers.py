@@ -1,0 +1,96 @@
+"""Where points run: in processes on this machine, or on a Dask cluster."""
+
+from __future__ import annotations
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+
+import loky
+
+from dilute.errors import InputError
+from dilute.options.study import StudyOptions
+from dilute.studies.outcomes import Solved
+from dilute.studies.plan import MAX_POINTS
+
+CORES_PER_POINT = 2
+CONNECT_SECONDS = 10
+
+Task = Callable[[], Solved]
+
+
+@dataclass(frozen=True)
+class Workers:
+    """`submit` takes a task whenever fewer than `capacity` are running."""
+
+    submit: Callable[[Task], Future[Solved]]
+    capacity: int
+
+
+def open_workers(options: StudyOptions) -> AbstractContextManager[Workers]:
+    if options.scheduler is not None:
+        return cluster(options.scheduler, options.jobs or MAX_POINTS)
+    return local(options.jobs or max(1, loky.cpu_count() // CORES_PER_POINT))
+
+
+@contextmanager
+def local(capacity: int) -> Iterator[Workers]:
+    """Processes that start on demand. Each is a pool of its own, so a crash costs one point.
+
+    Unlike the standard library's, loky's processes do not run the caller's script again.
+    """
+    latest: dict[loky.ProcessPoolExecutor, Future[Solved]] = {}
+
+    def submit(task: Task) -> Future[Solved]:
+        for pool in [pool for pool, future in latest.items() if future.done()]:
+            try:
+                latest[pool] = pool.submit(task)
+                return latest[pool]
+            except loky.BrokenProcessPool:
+                del latest[pool]
+        pool = loky.ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),))
+        latest[pool] = pool.submit(task)
+        return latest[pool]
+
+    try:
+        yield Workers(submit, capacity)
+    finally:
+        for pool in latest:
+            pool.shutdown(kill_workers=True)
+
+
+def _serve(parent: int) -> None:
+    """Leave Ctrl-C to the study, and do not outlive it if it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":  # only there does an orphan get a new parent
+        threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def cluster(address: str, capacity: int) -> Iterator[Workers]:
+    """An existing Dask cluster, whose scheduler hands a lost worker's point to another."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask; install dilute's cluster extra") from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(f"no Dask scheduler answers at {address}; check --scheduler") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except TimeoutError:
+            raise InputError(f"the scheduler at {address} has no workers; start some") from None
+        yield Workers(client.get_executor(pure=False).submit, capacity)
