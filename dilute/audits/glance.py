@@ -11,7 +11,7 @@ from dilute.audits.linear import linear_beliefs
 from dilute.audits.quiz import Examiner, sample_rows
 from mining.table import Table
 
-_MOST_ROWS, _MOST_COLUMNS = 20_000, 48
+_MOST_ROWS, _MOST_COLUMNS, _MOST_CELLS_PER_QUIZ = 20_000, 48, 3_000
 _CLUES_IN_ALL = 1_500_000  # over every column's quiz, which sets the time taken
 
 
@@ -52,11 +52,11 @@ def _guess_rate(whole: Hiding, rng: np.random.Generator) -> float | None:
     # Of a very wide table, take some columns at random, those with hidden cells first.
     columns = np.argsort(rng.random(len(whole.hidden)) - whole.hidden.any(axis=1))[:_MOST_COLUMNS]
     cells = np.array([whole.hidden_cells(column) for column in columns])
-    rows = sample_rows(whole.hidden[columns].any(axis=0), _MOST_ROWS, rng)
+    rows = sample_rows(np.logical_or.reduce(whole.hidden[columns]), _MOST_ROWS, rng)
     original = Table(tuple(whole.original.columns[column].take(rows) for column in columns))
     examiner = Examiner.of(Hiding.of(original, whole.widened.take(rows)), rng)
     asked = np.flatnonzero(examiner.hiding.hidden.any(axis=1)).tolist()
-    most = _CLUES_IN_ALL // (examiner.clue_count * len(asked))
+    most = min(_CLUES_IN_ALL // (examiner.clue_count * len(asked)), _MOST_CELLS_PER_QUIZ)
     rates = []
     for column in asked:
         sample = sample_rows(examiner.hiding.hidden[column], most, rng)

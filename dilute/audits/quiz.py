@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from dilute.audits.hiding import Hiding, members_among
 from dilute.audits.rates import Marks
 from mining.compiled import Flags, Floats, Ints
-from mining.table import Column, Table
+from mining.table import UNKNOWN, Column, Table
 
 Clues = NDArray[np.float32]
 
@@ -73,20 +73,19 @@ class Examiner:
     def _clues_per_column(self) -> int:
         return min(max(_MOST_CLUES // len(self.counts), 2), _MOST_ANSWERS)
 
-    def answer_count(self, column: int) -> int:
-        return min(len(self.counts[column]), _MOST_ANSWERS)
-
     def quiz(self, column: int, rows: Ints, among: int, *, blank: bool = False) -> Quiz:
         """A quiz on `rows`, a sample of `among` rows. With `blank`, the column shows nothing."""
         shown, counts = self.hiding.widened.take(rows), self.counts[column]
         if blank:
             own = shown.columns[column]
-            shown = shown.replacing([Column.plain(own.name, own.domain, np.full(len(rows), -1))])
+            shown = shown.replacing(
+                [Column.plain(own.name, own.domain, np.full(len(rows), UNKNOWN))]
+            )
         order = np.argsort(-counts, kind="stable")
         members = members_among(shown.columns[column], order)
         truth = np.argsort(order)[self.hiding.original.columns[column].codes[rows]]
         frequency = np.broadcast_to(counts[order].astype(np.float32), members.shape)
-        last = self.answer_count(column) - 1
+        last = min(len(counts), _MOST_ANSWERS) - 1
         rare = truth >= last
         worth = np.ones(len(rows))
         worth[rare] = _credit(frequency[rare, last:], members[rare, last:], truth[rare] - last)
@@ -102,7 +101,7 @@ class Examiner:
         )
 
     def _clues(self, shown: Table, asked: int) -> Clues:
-        """Each cell's members, which share a weight of 1 outside the asked column, and its width."""
+        """Whether each cell is plain, and its members. In other columns these share out 1."""
         parts = []
         for index, (column, counts) in enumerate(zip(shown.columns, self.counts, strict=True)):
             most = _MOST_ANSWERS if index == asked else self._clues_per_column

@@ -1,0 +1,17 @@
+"""The options of `audit`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from dilute.options import values
+from dilute.options.definition import flag, option
+from dilute.options.verify import VerifyOptions
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditOptions(VerifyOptions):
+    report: Path | None = option(
+        None, values.path, "Also write a private report to sign off.", "FILE.html"
+    )
+    force: bool = flag("Replace an existing report.")
+    seed: int = option(0, values.whole(0), "Seed of the pairing, the samples and the learner.", "N")
