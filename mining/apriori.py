@@ -19,15 +19,29 @@ class TooManyImplicationsError(ValueError):
     """The thresholds leave more implications than the miner can hold."""
 
 
-def minimal_rules(blocks: Blocks, thresholds: Thresholds, *, certain: bool = False) -> Codes:
-    """The minimal possible implications, or the minimal certain ones."""
+def minimal_rules(
+    blocks: Blocks, thresholds: Thresholds, *, certain: bool = False, then: str | None = None
+) -> Codes:
+    """The minimal possible implications, or the minimal certain ones. `then` picks a decision."""
     limits = thresholds.limits(blocks.rows)
 
     def visit(_implications: Codes, counts: Ints) -> tuple[Flags, Flags]:
         passing = judge(limits, counts, certain)
         return passing, ~passing
 
-    return walk(blocks, thresholds, visit, worst=certain, skip_dominated=True)[0]
+    return walk(blocks, thresholds, visit, worst=certain, skip_dominated=True, then=then)[0]
+
+
+def all_rules(
+    blocks: Blocks, thresholds: Thresholds, *, certain: bool = False, then: str | None = None
+) -> Codes:
+    """Like `minimal_rules`, with those that are not minimal too."""
+    limits = thresholds.limits(blocks.rows)
+
+    def visit(_implications: Codes, counts: Ints) -> tuple[Flags, Flags]:
+        return judge(limits, counts, certain), np.ones(len(counts), np.bool_)
+
+    return walk(blocks, thresholds, visit, worst=certain, then=then)[0]
 
 
 def walk(
@@ -38,6 +52,7 @@ def walk(
     worst: bool = False,
     skip_dominated: bool = False,
     spare_hits: int = 0,
+    then: str | None = None,
 ) -> tuple[Codes, Ints]:
     """The implications that `visit` reports, shortest first, and their counts.
 
@@ -50,7 +65,7 @@ def walk(
     least_hits = max(limits.least_hits - spare_hits, 1)
     conditions = len(blocks.columns) - 1
     longest = min(thresholds.max_length or conditions, conditions)
-    implications, subsets = _first_level(blocks)
+    implications, subsets = _first_level(blocks, then)
     found: list[Codes] = [np.empty((0, 2), np.int32)]
     found_counts = [np.empty((0, 4), np.int64)]
     parents, earlier_misses = len(blocks.columns[-1].domain), np.empty(0, np.int64)
@@ -91,12 +106,15 @@ def _sheds_misses(misses: Ints, earlier_misses: Ints, subsets: Codes) -> Flags:
     return sheds
 
 
-def _first_level(blocks: Blocks) -> tuple[Codes, Codes]:
-    first_decision, end = blocks.starts[-2:]
-    _check_size(int(first_decision * (end - first_decision)), 1)
-    decision, descriptor = np.mgrid[first_decision:end, :first_decision].reshape(2, -1)
-    subsets = (decision - first_decision).astype(np.int32).reshape(-1, 1)
-    return np.column_stack([decision, descriptor]).astype(np.int32), subsets
+def _first_level(blocks: Blocks, then: str | None) -> tuple[Codes, Codes]:
+    domain, descriptors = blocks.columns[-1].domain, int(blocks.starts[-2])
+    decisions = np.arange(len(domain)) if then is None else np.array([domain.index(then)])
+    _check_size(len(decisions) * descriptors, 1)
+    implications = np.empty((len(decisions), descriptors, 2), np.int32)
+    implications[..., 0] = descriptors + decisions[:, None]
+    implications[..., 1] = np.arange(descriptors)
+    implications = implications.reshape(-1, 2)
+    return implications, implications[:, :1] - np.int32(descriptors)
 
 
 def _next_level(

@@ -26,7 +26,7 @@ class Interval(str):
 
     @classmethod
     def between(cls, low: str | None, high: str | None) -> Interval:
-        interval = cls(f"{low or ''}..{high or ''}")
+        interval = cls(low if low == high else f"{low or ''}..{high or ''}")
         interval.low, interval.high = low, high
         return interval
 
@@ -83,7 +83,7 @@ def write_condition(condition: dict[str, str]) -> str:
 
 
 def _write_descriptor(column: str, value: str) -> str:
-    if not isinstance(value, Interval):
+    if not isinstance(value, Interval) or value.low == value.high:
         return f"{column}={value}"
     if value.high is None:
         return f"{column} >= {value.low}"

@@ -83,6 +83,15 @@ class Rules(Sequence[Rule]):
             raise ValueError("these rules were not scored on held-out rows")
         return self.held_out.figures.z[:, 0] >= float(self.thresholds.min_z or CONFIRMING_Z)
 
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "decision": self.blocks.columns[-1].name,
+            "rows": self.blocks.rows,
+            "tested": self.tested,
+            "notes": list(self.notes),
+            "rules": [rule.to_json() for rule in self],
+        }
+
     def to_frame(self) -> pd.DataFrame:
         """One row per rule, with a `_min` and a `_max` column for each figure."""
         import pandas as pd

@@ -44,6 +44,12 @@ class Thresholds:
         if self.max_length is not None and self.max_length < 1:
             raise ValueError("max_length must be at least 1")
 
+    def __str__(self) -> str:
+        least = {"support": self.support, "accuracy": self.accuracy}
+        least |= {k: v for k, v in (("coverage", self.coverage), ("z", self.min_z)) if v}
+        listed = ", ".join(f"{name} {float(value):g}" for name, value in least.items())
+        return f"{listed} and length {self.max_length or 'all'}"
+
     def limits(self, rows: int) -> Limits:
         accuracy = _round_up(self.accuracy, max(rows, 1))
         z = min(self.min_z or Fraction(0), Fraction(rows + 1))  # no z exceeds the row count

@@ -1,0 +1,1 @@
+"""Mining the rules of a raw table or a release, for people to read."""

@@ -1,0 +1,77 @@
+"""Best-first branch and bound over families of boxes."""
+
+import heapq
+
+import numpy as np
+
+from mining.blocks import NONE
+from mining.compiled import Codes, kernel, leaf
+from mining.intervals.bounds import Goal, Rays, hope, tighten
+from mining.intervals.families import (
+    OUTER_FIRST,
+    OUTER_LAST,
+    copy_into,
+    holds_any,
+    is_box,
+    lies_within_any,
+    split,
+    with_room,
+)
+
+
+@kernel
+def search(rays: Rays, goal: Goal, roots: Codes, known: Codes, steps: int) -> tuple[Codes, int]:
+    """Take passing boxes in order, and keep those comparable to none that is kept or `known`.
+
+    The order is by falling least z, if that is the goal, and then the more general first; without
+    that goal there is one root. Also returns the `steps` left: below 0, the search was cut short.
+    """
+    places = roots.shape[1]
+    families = np.empty((len(roots) + 1, places, 4), np.int32)
+    kept = np.empty((len(known) + 1, places, 4), np.int32)
+    rows = np.empty((2, rays.sup.shape[1]), np.uint64)
+    queue, spare = [(0.0, 0, 0) for _ in range(0)], [0 for _ in range(0)]
+    for size in range(len(known)):
+        copy_into(known[size], kept[size])
+    for slot in range(len(roots)):
+        copy_into(roots[slot], families[slot])
+        bound = hope(rays, goal, families[slot], rows)
+        if bound > -np.inf:
+            heapq.heappush(queue, (-bound, narrowness(rays, families[slot]), slot))
+    # A lone interval cannot always be widened: over the whole domain, it would be no rule.
+    tightens = not goal.by_validity and places > 2 and roots[0, 2, 0] != NONE
+    size, used = len(known), len(roots)
+    while queue and size - len(known) < goal.top and steps >= 0:
+        slot = heapq.heappop(queue)[2]
+        steps -= 1 + size // 64  # the kept boxes are all looked at
+        if lies_within_any(families[slot], kept[:size]):
+            spare.append(slot)
+        elif is_box(families[slot]):
+            if not holds_any(families[slot], kept[:size]):
+                kept = with_room(kept, size)
+                copy_into(families[slot], kept[size])
+                size += 1
+            spare.append(slot)
+        else:
+            other = spare.pop() if spare else used
+            used = max(used, other + 1)
+            families = with_room(families, other)
+            split(families[slot], families[other])
+            for half in (slot, other):
+                alive = not tightens or tighten(rays, roots[0], families[half], rows[0])
+                bound = hope(rays, goal, families[half], rows) if alive else -np.inf
+                if bound > -np.inf:
+                    heapq.heappush(queue, (-bound, narrowness(rays, families[half]), half))
+                else:
+                    spare.append(half)
+    return kept[len(known) : size], steps
+
+
+@leaf
+def narrowness(rays: Rays, family: Codes) -> int:
+    """A number that rises whenever the outer box gets less general."""
+    total = 0
+    for ends in family:
+        if ends[OUTER_FIRST] != NONE:
+            total += rays.column_size[ends[OUTER_FIRST]] - (ends[OUTER_LAST] - ends[OUTER_FIRST])
+    return total
