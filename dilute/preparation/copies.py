@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from dilute.preparation.profile import FEW, Profile
-from dilute.tables.cells import spelling_key
-from mining.compiled import Ints
+from dilute.tables.cells import BLANK, spelling_key
+from mining.compiled import Flags, Ints
 from mining.table import Column
 
 _SLIPS = 0.02  # a copy may differ in this share of the rows outside the commonest decision
@@ -23,6 +23,13 @@ def sample_rows(decision: Column) -> Ints:
 def copies(column: Column, decision: Column, rivals: int) -> bool:
     """Is this the decision under other labels? `rivals` columns had a chance to seem so."""
     both = column.single & decision.single
+    selections = [both]
+    if BLANK in column.domain:  # a blank may be one of the labels, or a gap in the copy
+        selections.append(both & (column.codes != column.domain.index(BLANK)))
+    return any(_copies_in(rows, column, decision, rivals) for rows in selections)
+
+
+def _copies_in(both: Flags, column: Column, decision: Column, rivals: int) -> bool:
     if both.sum() < max(len(column) / 2, 1):
         return False
     pairs, counts = np.unique(

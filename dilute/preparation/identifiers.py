@@ -56,19 +56,23 @@ def holds_codes(profile: Profile) -> bool:
 
 
 def _holds_names(profile: Profile) -> bool:
-    if profile.measure is not None:
+    """The less the heading says, the more the values must look like names."""
+    if profile.measure is not None or _holds_answers(profile):
         return False
-    named = sum(map(_is_personal_name, profile.sample)) / len(profile.sample)
-    if named >= 0.4 and (len(profile.sample) > 2 or profile.share_matching(_FULL_NAME) == 1):
+    if vocabulary.PERSONAL_NAME.fullmatch("".join(profile.words)):
         return True
-    words = profile.words
-    if vocabulary.PERSONAL_NAME.fullmatch("".join(words)):
-        return not _holds_answers(profile)
-    # A `doctor` column of Dr Okafor and Mei Tanaka, but no `customer` one of New and Returning.
-    is_role = bool(vocabulary.NAMED_PEOPLE.intersection(words[-1:]))
-    is_capitalised = all(text[0].isupper() for text in profile.sample)
-    looks_named = named > 0 or profile.share_matching(_FULL_NAME) >= 0.8
-    return is_role and is_capitalised and looks_named
+    distinct, last_word = len(profile.sample), "".join(profile.words[-1:])
+    named = sum(map(_is_personal_name, profile.sample)) / distinct
+    are_full = profile.share_matching(_FULL_NAME) >= 0.8
+    if named >= 0.4 and (distinct > 2 or are_full):
+        return True
+    if sum(text[0].isupper() for text in profile.sample) < 0.8 * distinct:
+        return False
+    if last_word in vocabulary.NAMED_PEOPLE:
+        return distinct > 2 or are_full or named > 0
+    if last_word in vocabulary.DESCRIBED_PEOPLE | vocabulary.NUMBERED_PEOPLE:
+        return named > 0 or (are_full and distinct > FEW / 2)
+    return are_full and named >= 0.15 and distinct > FEW
 
 
 def _is_personal_name(text: str) -> bool:

@@ -62,7 +62,7 @@ def _given_settings(options: InitOptions, folder: Path) -> Iterator[str]:
 def _role_comments(prepared: Prepared) -> Iterator[str]:
     yield "# Each column's role:"
     for column in prepared.to_json()["columns"]:
-        yield "#   " + _escape(f"{column['name']}: {column['role']} ({column['detail']})")
+        yield "#   " + _escape(f"{column['name']}: {column['role']}; {column['detail']}")
 
 
 def _override_comments(prepared: Prepared, options: InitOptions, folder: Path) -> Iterator[str]:

@@ -18,13 +18,13 @@ CONTACTS = _words(
     plz ip url website plate licence license passport iban account login handle"""
 )
 
-# People whom a column may name, and those whom it is more likely to number.
+# Headings that name people, that may name or describe them, and that may number them.
 NAMED_PEOPLE = _words(
-    """actor actress adviser advisor agent artist assignee author by clinician coach consultant
-    contact director doctor driver gp instructor interviewer kin manager nurse officer owner
-    physician player rep representative reviewer salesperson supervisor surgeon teacher therapist
-    tutor writer"""
+    """actor actress adviser advisor artist assignee author clinician coach consultant director
+    doctor gp instructor interviewer manager nurse officer physician rep representative reviewer
+    salesperson supervisor surgeon teacher therapist tutor writer"""
 )
+DESCRIBED_PEOPLE = _words("agent by contact driver kin owner player")
 NUMBERED_PEOPLE = _words(
     """applicant candidate client customer donor employee participant passenger patient person
     pupil respondent student subject subscriber user voter"""
@@ -33,7 +33,7 @@ _OTHER_OWNERS = _words(
     """account acct case child citizen cust emp family father guardian holder household member
     mother national parent record resident spouse staff tax visitor worker"""
 )
-_PEOPLE = "|".join(sorted(NAMED_PEOPLE | NUMBERED_PEOPLE | _OTHER_OWNERS))
+_PEOPLE = "|".join(sorted(NAMED_PEOPLE | DESCRIBED_PEOPLE | NUMBERED_PEOPLE | _OTHER_OWNERS))
 
 # These match a heading's words run together, so that `patient_id` and `patientid` are alike.
 PERSONAL_NAME = re.compile(

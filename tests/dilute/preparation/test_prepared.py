@@ -132,6 +132,13 @@ def test_a_copy_of_the_decision_stops_the_run(slips):
     assert "flag" in prepare(frame, allow_copy="flag").mined.names
 
 
+def test_a_copy_with_gaps_is_a_copy():
+    frame = frame_with(x=["a", "b"] * 100)
+    frame["x"] = frame.d.where(frame.index % 5 > 0, "")
+    with pytest.raises(InputError, match="'x' copies"):
+        prepare(frame)
+
+
 def test_a_numeric_decision_in_other_units_is_a_copy():
     marks = [n % 21 for n in range(210)]
     with pytest.raises(InputError, match="'percent' copies"):
