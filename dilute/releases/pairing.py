@@ -65,7 +65,7 @@ def _shares(original: Column, released: Column) -> Floats:
 def _shuffle(
     partners: Ints, keys: list[Ints], inner: Bits, outer: Bits, rng: np.random.Generator
 ) -> Ints:
-    """Swap partners between similar original rows, to wear off the matching's taste for low values."""
+    """Swap partners between similar rows, to wear off the matching's taste for low values."""
     owners = np.argsort(partners)
     for _ in range(_SHUFFLE_ROUNDS):
         order = sorted_rows(keys[k] for k in rng.permutation(len(keys)))
