@@ -86,8 +86,8 @@ def _about_rows(audit: Audit) -> Iterator[str]:
         )
     if audit.crowds.singled_out:
         yield (
-            f"Someone who knows a person's values can find that person's one released row in "
-            f"{percent(audit.crowds.singled_out)} of cases."
+            f"{percent(audit.crowds.singled_out)} of rows are singled out: someone who knows "
+            "that person's values finds only one released row that fits."
         )
 
 

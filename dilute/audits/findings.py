@@ -72,9 +72,8 @@ def examine(
 
 def _studied_columns(hiding: Hiding, decision: str, rng: np.random.Generator) -> list[int]:
     """Every column or, of very many, the decision and some that have hidden cells."""
-    turns = rng.random(len(hiding.hidden)) - hiding.hidden.any(axis=1)
-    turns[hiding.original.names.index(decision)] = -2
-    return sorted(np.argsort(turns)[:_MOST_COLUMNS].tolist())
+    columns, wanted = hiding.some_columns(_MOST_COLUMNS, rng), hiding.original.names.index(decision)
+    return columns if wanted in columns else [*columns[1:], wanted]
 
 
 def _protections(
@@ -107,7 +106,7 @@ def _notes(
     if not pairing_known:
         yield (
             "A release does not say which row is whose, so this audit drew one valid pairing. "
-            "Guess rates can be higher under the true one, which optimize --report uses."
+            "Under the true one, which optimize --report uses, guess rates can differ by points."
         )
     hidden, rows = int(np.count_nonzero(hiding.hidden)), len(hiding.original)
     if guesses and guesses.cells_asked < hidden:

@@ -11,7 +11,7 @@ from dilute.audits.linear import linear_beliefs
 from dilute.audits.quiz import Examiner, sample_rows
 from mining.table import Table
 
-_MOST_ROWS, _MOST_COLUMNS, _MOST_CELLS_PER_QUIZ = 20_000, 48, 3_000
+_MOST_COLUMNS, _MOST_CELLS_PER_QUIZ = 48, 3_000
 _CLUES_IN_ALL = 1_500_000  # over every column's quiz, which sets the time taken
 
 
@@ -46,21 +46,17 @@ def glance(original: Table, widened: Table, decision: str, rng: np.random.Genera
     )
 
 
-def _guess_rate(whole: Hiding, rng: np.random.Generator) -> float | None:
-    if not whole.hidden.any():
+def _guess_rate(hiding: Hiding, rng: np.random.Generator) -> float | None:
+    if not hiding.hidden.any():
         return None
-    # Of a very wide table, take some columns at random, those with hidden cells first.
-    columns = np.argsort(rng.random(len(whole.hidden)) - whole.hidden.any(axis=1))[:_MOST_COLUMNS]
-    cells = np.array([whole.hidden_cells(column) for column in columns])
-    rows = sample_rows(np.logical_or.reduce(whole.hidden[columns]), _MOST_ROWS, rng)
-    original = Table(tuple(whole.original.columns[column].take(rows) for column in columns))
-    examiner = Examiner.of(Hiding.of(original, whole.widened.take(rows)), rng)
-    asked = np.flatnonzero(examiner.hiding.hidden.any(axis=1)).tolist()
-    most = min(_CLUES_IN_ALL // (examiner.clue_count * len(asked)), _MOST_CELLS_PER_QUIZ)
+    if len(hiding.hidden) > _MOST_COLUMNS:
+        hiding = hiding.select(hiding.some_columns(_MOST_COLUMNS, rng))
+    examiner = Examiner.of(hiding, rng)
+    cells = hiding.hidden_by_column(range(len(hiding.hidden)))
+    most = min(_CLUES_IN_ALL // (examiner.clue_count * len(cells)), _MOST_CELLS_PER_QUIZ)
     rates = []
-    for column in asked:
-        sample = sample_rows(examiner.hiding.hidden[column], most, rng)
-        quiz = examiner.quiz(column, sample, int(cells[column]))
-        learnt = quiz.cross_validate(linear_beliefs, folds=2)
+    for column, count in cells.items():
+        quiz = examiner.quiz(column, sample_rows(hiding.hidden[column], most, rng), count)
+        learnt = quiz.mark(quiz.cross_validate(linear_beliefs))
         rates.append(max(learnt.mean, quiz.commonest.mean, quiz.chance.mean))
-    return float(np.average(rates, weights=cells[asked]))
+    return float(np.average(rates, weights=list(cells.values())))

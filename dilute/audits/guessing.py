@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from dilute.audits.hiding import Hiding
 from dilute.audits.learner import StrongLearner
-from dilute.audits.quiz import Examiner, Quiz, sample_rows
+from dilute.audits.quiz import Examiner, sample_rows
 from dilute.audits.rates import Marks, Rate, pooled_rate
 
 # What the forest costs on one core, for turning seconds into sample sizes that repeat.
@@ -52,20 +52,14 @@ def guess(
     hiding: Hiding, columns: Sequence[int], rng: np.random.Generator, seconds: float
 ) -> tuple[Guesses | None, dict[int, Guesses]]:
     """The rates overall, and in each of `columns` that has hidden cells."""
-    cells = {column: count for column in columns if (count := hiding.hidden_cells(column))}
+    cells = hiding.hidden_by_column(columns)
     if not cells:
         return None, {}
     examiner = Examiner.of(hiding, rng)
     trees, most = _effort(seconds / len(cells), examiner.clue_count)
     learner = StrongLearner(trees, int(rng.integers(2**31)))
-    marks = {}
     with threadpool_limits(1):
-        for column, count in cells.items():
-            plain = hiding.original.columns[column].single
-            hidden = examiner.quiz(column, sample_rows(hiding.hidden[column], most, rng), count)
-            rows = sample_rows(plain, most // 2, rng)
-            blank = examiner.quiz(column, rows, int(plain.sum()), blank=True)
-            marks[column] = _sit(hidden, learner), _sit(blank, learner)
+        marks = {column: _sit(examiner, column, learner, most, rng) for column in cells}
     by_column = {column: _summarise([marks[column]], [cells[column]]) for column in cells}
     return _summarise(list(marks.values()), list(cells.values())), by_column
 
@@ -77,10 +71,34 @@ def _effort(seconds: float, clues: int) -> tuple[int, int]:
     return trees, int(np.clip(cells, _FEWEST_CELLS, _MOST_CELLS))
 
 
-def _sit(quiz: Quiz, learner: StrongLearner) -> _Readers:
+def _sit(
+    examiner: Examiner, column: int, learner: StrongLearner, most: int, rng: np.random.Generator
+) -> tuple[_Readers, _Readers]:
+    """The readers' marks on a column's hidden cells, and on the column left blank."""
+    hiding = examiner.hiding
+    plain = hiding.original.columns[column].single
+    hidden_rows = sample_rows(hiding.hidden[column], most, rng)
+    any_rows = sample_rows(plain, most // 2, rng)
+    rows = np.union1d(hidden_rows, any_rows)
+    is_hidden, is_any = np.isin(rows, hidden_rows), np.isin(rows, any_rows)
+    blank = examiner.quiz(column, rows, int(plain.sum()), blank=True)
+    hidden = examiner.quiz(column, hidden_rows, hiding.hidden_cells(column))
+    from_rest = blank.cross_validate(learner, teachers=is_any)
+    # The sets teach how decoys were chosen. Where they are few, the other rows teach more.
+    learnt = _best(hidden.mark(hidden.cross_validate(learner)), hidden.mark(from_rest[is_hidden]))
+    on_blank = (
+        marks.take(is_any) for marks in (blank.chance, blank.commonest, blank.mark(from_rest))
+    )
+    return _readers(hidden.chance, hidden.commonest, learnt), _readers(*on_blank)
+
+
+def _readers(chance: Marks, commonest: Marks, learner: Marks) -> _Readers:
     # On few rows a learner can do worse than chance, which must not pass for safety.
-    readers = quiz.chance, quiz.commonest, quiz.cross_validate(learner, folds=2)
-    return _Readers(*readers, best=max(readers, key=lambda marks: marks.mean))
+    return _Readers(chance, commonest, learner, _best(chance, commonest, learner))
+
+
+def _best(*readers: Marks) -> Marks:
+    return max(readers, key=lambda marks: marks.mean)
 
 
 def _summarise(marks: Sequence[tuple[_Readers, _Readers]], cells: Sequence[int]) -> Guesses:

@@ -37,13 +37,18 @@ class Quiz:
     chance: Marks
     groups: Ints
 
-    def cross_validate(self, learner: Learner, folds: int) -> Marks:
-        """Mark each cell by a learner that saw neither its row nor a copy of it."""
-        fold = np.unique(self.groups, return_inverse=True)[1] % folds
+    def cross_validate(self, learner: Learner, teachers: Flags | None = None) -> Floats:
+        """Beliefs about each half of the groups, learnt from the `teachers` in the other half."""
+        half = np.unique(self.groups, return_inverse=True)[1] % 2 == 1
         beliefs = np.ones(self.choices.shape)
-        if fold.any() and self.choices.shape[1] > 1:
-            for asked in (fold == number for number in np.unique(fold)):
-                beliefs[asked] = learner(self, ~asked, asked)
+        for asked in (half, ~half):
+            taught = ~asked if teachers is None else ~asked & teachers
+            if taught.any() and asked.any():
+                beliefs[asked] = learner(self, taught, asked)
+        return beliefs
+
+    def mark(self, beliefs: Floats) -> Marks:
+        """The credit for picking the likeliest choice of each cell."""
         return Marks(_credit(beliefs, self.choices, self.answer) * self.worth, self.groups)
 
 

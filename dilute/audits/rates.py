@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mining.compiled import Floats, Ints
+from mining.compiled import Flags, Floats, Ints
 
 _Z = 1.959964  # a 95% interval
 ENOUGH = 30  # independent guesses; fewer say little
@@ -43,8 +43,8 @@ class Marks:
     def mean(self) -> float:
         return float(self.credit.mean())
 
-    def rate(self) -> Rate:
-        return pooled_rate([self], [1])
+    def take(self, cells: Flags) -> Marks:
+        return Marks(self.credit[cells], self.groups[cells])
 
 
 def pooled_rate(samples: Sequence[Marks], cells: Sequence[int]) -> Rate:

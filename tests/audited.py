@@ -1,0 +1,56 @@
+"""Small originals and releases for the tests of audits and reports."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from dilute.audits.findings import examine
+from dilute.audits.hiding import Hiding
+from dilute.preparation.prepared import Prepared
+from dilute.preparation.recipe import Recipe
+from mining.table import Column, Table
+from mining.thresholds import Thresholds
+
+THRESHOLDS = Thresholds(Fraction("0.1"), Fraction("0.8"))
+
+
+def hiding_of(original, released):
+    """From cells by column name. Columns that `released` lacks are published as they are."""
+    table = Table.of(original)
+    cells = original | released
+    widened = Table(tuple(Column.of(c.name, cells[c.name], c.domain) for c in table.columns))
+    return Hiding.of(table, widened)
+
+
+def hiding_of_rows(original, released):
+    """From the oracles' rows. Columns are c0, c1, ... and the decision `d`."""
+    names = [*(f"c{index}" for index in range(len(original[0]) - 1)), "d"]
+    tables = (zip(names, zip(*rows, strict=True), strict=True) for rows in (original, released))
+    return hiding_of(*map(dict, tables))
+
+
+def widen_at_random(random, rows, share):
+    domains = [sorted(frozenset().union(*column)) for column in zip(*rows, strict=True)]
+    return [
+        tuple(
+            cell | {random.choice(domain)} if random.random() < share else cell
+            for cell, domain in zip(row, domains, strict=True)
+        )
+        for row in rows
+    ]
+
+
+def noise(rows, columns, seed, values="ab"):
+    """Independent, even columns c0, c1, ..."""
+    rng = np.random.default_rng(seed)
+    return {f"c{index}": rng.choice(list(values), rows).tolist() for index in range(columns)}
+
+
+def audit_of(hiding, thresholds=THRESHOLDS, budget=0, steps=()):
+    """The audit with the true pairing. The last column is the decision."""
+    table = hiding.original
+    prepared = Prepared(table, table, table.names[-1], Recipe.as_is(), steps)
+    rng = np.random.default_rng(0)
+    return examine(
+        prepared, hiding.widened, thresholds, budget, pairing_known=True, rng=rng, seconds=0.01
+    )

@@ -1,0 +1,125 @@
+"""`dilute.audit` and `dilute audit`, on files."""
+
+import json
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import dilute
+from dilute.cli.main import program
+from dilute.options.optimize import OptimizeOptions
+from dilute.preparation.prepared import load
+from dilute.releases.publishing import publish
+from mining.table import Column
+
+# Each person has a town of their own, so there is one pairing. The one rule is `job=x => yes`.
+ORIGINAL = pd.DataFrame(
+    {
+        "town": list("hgfedcba"),
+        "job": list("xxxxyzyz"),
+        "pet": ["cat", "dog", "eel", "cat", "dog", "eel", "cat", "dog"],
+        "ill": ["yes"] * 6 + ["no"] * 2,
+    }
+)
+OPTIONS = {"decision": "ill", "support": 0.5, "accuracy": 1, "as_is": True}
+PETS = ORIGINAL["pet"].tolist()
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ORIGINAL.to_csv("people.csv", index=False)
+    write_release("one.csv", [{"cat", "dog"}, {"cat", "dog"}, {"cat", "eel"}, *PETS[3:]])
+    write_release("two.csv", [{"cat", "eel"}, {"cat", "dog"}, *PETS[2:]])
+
+
+def write_release(name, pets):
+    options = OptimizeOptions.parse(OPTIONS)
+    prepared = load("people.csv", options)
+    widened = prepared.table.replacing([Column.of("pet", pets, prepared.table["pet"].domain)])
+    place = {"out": Path(name), "keep_order": False, "force": False}
+    publish(prepared, widened, options.thresholds(), 0, **place, check=lambda _table: None)
+
+
+def run(*arguments):
+    return CliRunner().invoke(program, ["audit", *arguments], catch_exceptions=False)
+
+
+def test_a_release_with_a_manifest_needs_no_options():
+    result = run("people.csv", "one.csv", "--json")
+    found = json.loads(result.stdout)
+    assert (result.exit_code, found["valid"], found["pairing"]) == (0, True, "drawn")
+    assert (found["hidden_cells"], found["rows_with_nothing_hidden"]) == (3, 5)
+    assert found["columns"]["pet"]["hidden_share"] == 3 / 8
+    assert found["guesses"]["commonest"]["rate"] == pytest.approx(1 / 3)  # two ties and a miss
+    assert found["bare_columns"] == ["town", "job", "ill"]
+    assert found == dilute.audit("people.csv", "one.csv").to_json()
+
+
+def test_the_summary_gives_the_verdict_and_admits_the_drawn_pairing():
+    summary = run("people.csv", "one.csv").stdout
+    assert "9% of the values are hidden" in summary
+    assert "exactly the original's 1 rule for ill" in summary
+    assert "drew one valid pairing" in summary
+
+
+def test_two_releases_reveal_what_their_sets_share():
+    found = dilute.audit("people.csv", "one.csv", "two.csv", report="both.html")
+    together = found.to_json()["intersection"]
+    assert [other.hidden_cells for other in found.others] == [2]
+    assert [together[key] for key in ("hidden_in_all", "revealed_cells", "hidden_cells")] == [
+        2,
+        1,
+        1,
+    ]
+    assert "recovers 1 of the 2" in Path("both.html").read_text(encoding="utf-8")
+    assert "Together" in run("people.csv", "one.csv", "two.csv").stdout
+
+
+def test_a_release_reveals_nothing_beside_itself():
+    assert dilute.audit("people.csv", "one.csv", "one.csv").intersection.revealed_cells == 0
+
+
+def test_frames_take_options_in_place_of_a_manifest():
+    release = pd.read_csv("one.csv")
+    frame = dilute.audit(ORIGINAL, release, **OPTIONS).to_frame()
+    assert frame["hidden_cells"].tolist() == [0, 0, 3, 0]
+
+
+def test_a_broken_guarantee_is_audited_and_exits_1():
+    ORIGINAL.assign(pet="{cat|dog|eel}").to_csv("wide.csv", index=False)
+    options = ["--decision", "ill", "--support", "0.5", "--accuracy", "1", "--as-is"]
+    result = run("people.csv", "wide.csv", *options)
+    assert result.exit_code == 1
+    assert result.stdout.startswith("Do not publish: it has 3 unexpected rules")
+
+
+def test_a_release_of_another_table_is_refused():
+    other = ORIGINAL.assign(job=list("xxxxzyzy"))
+    with pytest.raises(dilute.CheckError, match="do not pair off"):
+        dilute.audit(other, "one.csv", report="page.html")
+    assert not Path("page.html").exists()
+
+
+@pytest.mark.parametrize("name", ["people.csv", "one.csv", "one.manifest.json"])
+def test_a_report_never_replaces_an_input(name):
+    with pytest.raises(dilute.InputError, match="is an input"):
+        dilute.audit("people.csv", "one.csv", report=name, force=True)
+
+
+def test_a_report_is_private_and_replaced_only_by_force():
+    Path("page.html").write_text("signed")
+    with pytest.raises(dilute.InputError, match="--force"):
+        dilute.audit("people.csv", "one.csv", report="page.html")
+    dilute.audit("people.csv", "one.csv", report="page.html", force=True)
+    assert "Release report" in Path("page.html").read_text(encoding="utf-8")
+    assert os.name != "posix" or Path("page.html").stat().st_mode & 0o077 == 0
+
+
+def test_the_report_of_a_model_file_is_left_alone():
+    Path("model.toml").write_text('table = "people.csv"\nreport = "page.html"\nforce = true\n')
+    assert dilute.audit("model.toml", "one.csv").hidden_cells == 3
+    assert not Path("page.html").exists()
