@@ -110,10 +110,10 @@ def _first_level(blocks: Blocks, then: str | None) -> tuple[Codes, Codes]:
     domain, descriptors = blocks.columns[-1].domain, int(blocks.starts[-2])
     decisions = np.arange(len(domain)) if then is None else np.array([domain.index(then)])
     _check_size(len(decisions) * descriptors, 1)
-    implications = np.empty((len(decisions), descriptors, 2), np.int32)
-    implications[..., 0] = descriptors + decisions[:, None]
-    implications[..., 1] = np.arange(descriptors)
-    implications = implications.reshape(-1, 2)
+    grid = np.empty((len(decisions), descriptors, 2), np.int32)
+    grid[..., 0] = descriptors + decisions[:, None]
+    grid[..., 1] = np.arange(descriptors)
+    implications = grid.reshape(-1, 2)
     return implications, implications[:, :1] - np.int32(descriptors)
 
 

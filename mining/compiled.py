@@ -16,6 +16,7 @@ Ints = NDArray[np.int64]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _SETTINGS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
+_LEAF_SETTINGS: dict[str, Any] = _SETTINGS | {"_nrt": False}
 
 
 def kernel(function: _Function) -> _Function:
@@ -25,7 +26,7 @@ def kernel(function: _Function) -> _Function:
 
 def leaf(function: _Function) -> _Function:
     """Compile a function that allocates nothing, without numba's costly reference counting."""
-    return cast(_Function, numba.njit(**_SETTINGS | {"_nrt": False})(function))
+    return cast(_Function, numba.njit(**_LEAF_SETTINGS)(function))
 
 
 def _popcount(_typing: Any, word: Any) -> Any:

@@ -44,13 +44,14 @@ class IntervalMiner:
 
     def digest(self, top: int) -> Rules:
         """The first `top` rules of the digest."""
+        goal, steps = self._goal(True, top), self._steps_for_search
         roots = self._families(self._stems)
-        boxes, _ = self._search(self._goal(True, top), roots, roots[:0], self._steps)
+        boxes, _ = self._search(goal, roots, roots[:0], steps)
         return self._describe(boxes)
 
     def most_general(self) -> Rules:
         """The passing rules that lie within no other, the most valid first."""
-        goal, steps = self._goal(False, MAX_STEPS), self._steps
+        goal, steps = self._goal(False, MAX_STEPS), self._steps_for_search
         roots = self._families(self._stems)
         found = {(): roots[:0]}
         for index, stem in enumerate(self._stems.tolist()):
@@ -94,12 +95,17 @@ class IntervalMiner:
 
         blocks, _ = self._blocks_of(self._widest)
         stems, _ = walk(blocks, self.thresholds, everything, worst=self.certain, then=self.then)
-        self._check_steps(self._steps - _STEM_STEPS * len(stems))
         return stems
 
     @property
     def _steps(self) -> int:
-        return MAX_STEPS * _STEP_OVERHEAD // (_STEP_OVERHEAD + self._blocks.sup.shape[1])
+        return MAX_STEPS * _STEP_OVERHEAD // (_STEP_OVERHEAD + len(self.table) // 64)
+
+    @property
+    def _steps_for_search(self) -> int:
+        left = self._steps - _STEM_STEPS * len(self._stems)
+        self._check_steps(left)
+        return left
 
     def _goal(self, by_validity: bool, top: int) -> Goal:
         return Goal(self.thresholds.limits(len(self.table)), self.certain, by_validity, top)
