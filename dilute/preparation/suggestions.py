@@ -1,7 +1,7 @@
 """A search for thresholds that give a useful number of rules."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
@@ -28,7 +28,8 @@ _NO_BETTER_THAN_GUESSING = 4
 _MARGIN = Fraction("0.05")  # by which a rule's accuracy should beat guessing
 _LEAST_HITS = 3
 _SAMPLE = 20_000  # rows
-_MOST_TRIPLES = 30_000_000  # of descriptors
+_MOST_WORK = 300_000_000  # words read in one trial
+_OVERHEAD = 50  # what an implication costs apart from its rows, in words
 
 
 @dataclass(frozen=True)
@@ -68,24 +69,42 @@ def suggest(
         rows = np.random.default_rng(0).choice(len(table), _SAMPLE, replace=False)
         sample = Blocks.of(table.take(rows), decision)
     kept = {name: getattr(start, name) for name in fixed}
-    candidates = _candidates(len(table), commonest_decision(table[decision])[1], blocks)
-    tried = []
-    for thresholds in dict.fromkeys(replace(candidate, **kept) for candidate in candidates):
-        if rules := _count_rules(sample, thresholds):
-            tried.append(Suggestion(thresholds, rules))
-            if rules in USEFUL:
-                break
+    _, baseline = commonest_decision(table[decision])
+    candidates = _candidates(len(table), baseline, _affordable_length(sample))
+    tried = _try(sample, dict.fromkeys(replace(candidate, **kept) for candidate in candidates))
     for found in sorted(tried, key=lambda found: _distance_from_useful(found.rules)):
         if rules := found.rules if sample is blocks else _count_rules(blocks, found.thresholds):
             return replace(found, rules=rules)
     return None
 
 
-def _candidates(rows: int, baseline: Fraction, blocks: Blocks) -> list[Thresholds]:
+def _try(sample: Blocks, candidates: Iterable[Thresholds]) -> list[Suggestion]:
+    """The candidates that give rules, up to the first that gives a useful number."""
+    tried = []
+    barren: list[Thresholds] = []
+    for thresholds in candidates:
+        if any(_is_stricter(thresholds, other) for other in barren):
+            continue
+        rules = _count_rules(sample, thresholds)
+        if rules == 0:
+            barren.append(thresholds)
+        elif rules:
+            tried.append(Suggestion(thresholds, rules))
+            if rules in USEFUL:
+                break
+    return tried
+
+
+def _affordable_length(blocks: Blocks) -> int:
+    """On a wide table, dozens of trials with long rules would take minutes."""
+    descriptors, words = blocks.inf.shape
+    work = len(blocks.columns[-1].domain) * (words + _OVERHEAD)
+    return next((n for n in (3, 2) if math.comb(descriptors, n) * work <= _MOST_WORK), 1)
+
+
+def _candidates(rows: int, baseline: Fraction, longest: int) -> list[Thresholds]:
     """Thresholds, the most ordinary first."""
     least_hits = min(_LEAST_HITS, math.ceil(rows / 10) + 1, rows // 2)
-    # On a wide table, dozens of trials with long rules would take minutes.
-    longest = 3 if math.comb(len(blocks.inf), 3) <= _MOST_TRIPLES else 2
     costs = {}
     for support, accuracy, length in product(_SUPPORTS, _ACCURACIES, range(longest, 0, -1)):
         share, least = Fraction(support), Fraction(accuracy)
@@ -104,11 +123,20 @@ def _z_for(rows: int, accuracy: Fraction, baseline: Fraction) -> Fraction | None
     return Fraction(3) if is_skewed or accuracy < baseline + _MARGIN else None
 
 
-def _count_rules(blocks: Blocks, thresholds: Thresholds) -> int:
+def _is_stricter(first: Thresholds, second: Thresholds) -> bool:
+    return (
+        first.support >= second.support
+        and first.accuracy >= second.accuracy
+        and (first.min_z or 0) >= (second.min_z or 0)
+        and (first.max_length or math.inf) <= (second.max_length or math.inf)
+    )
+
+
+def _count_rules(blocks: Blocks, thresholds: Thresholds) -> int | None:
     try:
         return len(minimal_rules(blocks, thresholds))
     except TooManyImplicationsError:
-        return 0
+        return None
 
 
 def _distance_from_useful(rules: int) -> float:
