@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from dilute.audits.results import Audit, Intersection
+from dilute.audits.results import Audit
 from dilute.audits.wording import counted, percent
 
 EASY_GUESS = 0.9
@@ -39,28 +39,31 @@ def guarantee(audit: Audit) -> str:
         outcome = f"finds {rules} and {extra:,} more, within a budget of {audit.verdict.budget:,}"
     else:
         outcome = f"finds exactly {rules}, and no others"
-    return f"Anyone who mines the release with {listed(terms)} {outcome}."
+    return f"Anyone who mines the release with {_listed(terms)} {outcome}."
 
 
 def concerns(audit: Audit) -> list[str]:
     """What a steward should weigh before signing, the gravest first."""
-    found = [*_about_columns(audit), *_about_rows(audit), *_about_guesses(audit)]
-    return [overlap(audit.intersection), *found] if audit.intersection else found
+    topics = _about_releases, _about_columns, _about_rows, _about_guesses
+    return [concern for topic in topics for concern in topic(audit)]
 
 
-def overlap(intersection: Intersection) -> str:
-    return (
-        "A reader who matches rows across the releases is left with "
-        f"{percent(intersection.remainder.hidden_share)} of the values hidden, and recovers "
-        f"{intersection.revealed_cells:,} of the {intersection.hidden_in_all_cells:,} that every "
-        "release hides. Publish one release only."
-    )
-
-
-def listed(words: Sequence[str]) -> str:
+def _listed(words: Sequence[str]) -> str:
     if len(words) > _MOST_NAMED + 1:
         words = [*words[:_MOST_NAMED], f"{len(words) - _MOST_NAMED:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def _about_releases(audit: Audit) -> Iterator[str]:
+    if broken := [str(other.name) for other in audit.others if not other.valid]:
+        yield f"The guarantee does not hold for {_listed(broken)}."
+    if together := audit.intersection:
+        yield (
+            "A reader who matches rows across the releases is left with "
+            f"{percent(together.remainder.hidden_share)} of the values hidden, and recovers "
+            f"{together.revealed_cells:,} of the {together.hidden_in_all_cells:,} that every "
+            "release hides. Publish one release only."
+        )
 
 
 def _about_columns(audit: Audit) -> Iterator[str]:
@@ -70,7 +73,7 @@ def _about_columns(audit: Audit) -> Iterator[str]:
             "of rows. If it is sensitive, ask for more with --hide."
         )
     if bare := [name for name in audit.bare_columns if name != audit.decision]:
-        yield f"Published almost in full: {listed(bare)}."
+        yield f"Published almost in full: {_listed(bare)}."
     if audit.undeniable_cells:
         yield (
             f"In {counted(audit.undeniable_cells, 'hidden cell')} no decoy is deniable, so the "
@@ -98,8 +101,8 @@ def _about_guesses(audit: Audit) -> Iterator[str]:
         if column.guesses and column.guesses.best.value >= EASY_GUESS
     ]
     if easy:
-        yield f"Hidden but guessed at least {percent(EASY_GUESS)} of the time: {listed(easy)}."
+        yield f"Hidden but guessed at least {percent(EASY_GUESS)} of the time: {_listed(easy)}."
     if links := [f"{x.source} reveals {x.target}" for x in audit.links if x.exposed_cells]:
-        yield f"Some hidden cells stand beside a value that gives them away: {listed(links)}."
+        yield f"Some hidden cells stand beside a value that gives them away: {_listed(links)}."
     if audit.guesses and not audit.guesses.best.reliable:
         yield "There are too few different rows to measure guessing well: mind the intervals."

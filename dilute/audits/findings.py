@@ -106,7 +106,7 @@ def _notes(
     if not pairing_known:
         yield (
             "A release does not say which row is whose, so this audit drew one valid pairing. "
-            "Under the true one, which optimize --report uses, guess rates can differ by points."
+            "The report of optimize uses the true one, and its guess rates can differ."
         )
     hidden, rows = int(np.count_nonzero(hiding.hidden)), len(hiding.original)
     if guesses and guesses.cells_asked < hidden:

@@ -1,33 +1,36 @@
-"""Pairs of columns of which one gives the other away."""
+"""Pairs of columns of which one gives the other away, for all of its values or for some."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import permutations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dilute.audits.hiding import Hiding
 from dilute.audits.quiz import sample_rows
-from mining.compiled import Ints
+from mining.compiled import Floats, Ints
 from mining.table import Column
 
-_ERRORS_REMOVED = 0.75  # of those made by always guessing the commonest value
-_FEWEST_ERRORS = 10  # with fewer to remove, a link may be luck
+_LEAST_RATE, _LEAST_COVERAGE = 0.9, 0.1
+_ERRORS_LEFT = 0.25  # at most, of those that the same guess makes without the clue
+_LUCK = 1e-4  # the chance of so many agreeing rows, above which a value proves nothing
 _ROWS_BY_PAIRS, _MOST_ROWS = 20_000_000, 50_000
 
 
 @dataclass(frozen=True)
 class Link:
-    """Knowing `source`, a reader is right about `target` at `rate`, and otherwise at `baseline`.
+    """In a share `coverage` of rows, the value of `source` points to one value of `target`.
 
-    `exposed_cells` are hidden in the target while the source is shown plainly in the same row.
+    That guess is right at `rate`, and at `baseline` in rows at large. `exposed_cells` are hidden in
+    the target while such a value is shown plainly beside them.
     """
 
     source: str
     target: str
+    coverage: float
     rate: float
     baseline: float
     exposed_cells: int
@@ -36,41 +39,49 @@ class Link:
         return asdict(self)
 
 
+class _Clues(NamedTuple):
+    """Telling values of a column: their rows, right guesses, and the guess's share of all rows."""
+
+    values: Ints
+    rows: Ints
+    hits: Ints
+    prior: Floats
+
+
 def find_links(
     hiding: Hiding, columns: Sequence[int], rng: np.random.Generator
 ) -> tuple[Link, ...]:
-    """The strong links among `columns` of the original, those that expose the most first."""
-    most = min(_ROWS_BY_PAIRS // max(len(columns) ** 2, 1), _MOST_ROWS)
+    """The links among `columns` of the original, those that expose the most first."""
+    links = _links(hiding, columns, rng)
+    return tuple(sorted(links, key=lambda link: (-link.exposed_cells, -link.coverage)))
+
+
+def _links(hiding: Hiding, columns: Sequence[int], rng: np.random.Generator) -> Iterator[Link]:
+    most = min(_ROWS_BY_PAIRS // len(columns) ** 2, _MOST_ROWS)
     sample = hiding.original.take(sample_rows(np.ones(len(hiding.original), np.bool_), most, rng))
-    links = []
     for s, t in permutations(columns, 2):
         source, target = sample.columns[s], sample.columns[t]
-        if rates := _strong_rates(source, target):
-            exposed = np.count_nonzero(hiding.hidden[t] & hiding.widened.columns[s].single)
-            links.append(Link(source.name, target.name, *rates, int(exposed)))
-    return tuple(sorted(links, key=lambda link: (-link.exposed_cells, -link.rate)))
+        clues = _telling_values(source, target)
+        rows = int(clues.rows.sum())
+        if rows >= _LEAST_COVERAGE * len(sample):
+            beside = hiding.widened.columns[s].codes[hiding.hidden[t]]
+            yield Link(
+                source.name,
+                target.name,
+                coverage=rows / len(sample),
+                rate=int(clues.hits.sum()) / rows,
+                baseline=float(np.average(clues.prior, weights=clues.rows)),
+                exposed_cells=int(np.isin(beside, clues.values).sum()),
+            )
 
 
-def _strong_rates(source: Column, target: Column) -> tuple[float, float] | None:
-    both = source.single & target.single
-    clues, answers = source.codes[both].astype(np.int64), target.codes[both].astype(np.int64)
-    errors = len(answers) - int(np.bincount(answers, minlength=1).max())
-    if errors < _FEWEST_ERRORS:
-        return None
-    errors_left = len(answers) - _right_from_other_rows(clues, answers, len(target.domain))
-    if errors_left > (1 - _ERRORS_REMOVED) * errors:
-        return None
-    return 1 - errors_left / len(answers), 1 - errors / len(answers)
-
-
-def _right_from_other_rows(clues: Ints, answers: Ints, size: int) -> int:
-    """Rows whose answer is the commonest among the *other* rows with their clue.
-
-    Leaving the row out keeps a column of nearly unique values from seeming to reveal everything.
-    """
-    pairs, counts = np.unique(clues * size + answers, return_counts=True)
-    order = np.lexsort((-counts, pairs // size))
-    clue, counts = np.append(pairs[order] // size, -1), np.append(counts[order], 0)
-    first = np.flatnonzero(np.diff(clue, prepend=-1)[:-1])
-    runner_up = np.where(clue[first + 1] == clue[first], counts[first + 1], 0)
-    return int(counts[first][counts[first] - 1 > runner_up].sum())
+def _telling_values(source: Column, target: Column) -> _Clues:
+    both, size = source.single & target.single, len(target.domain)
+    clues, answers = source.codes[both].astype(np.int64), target.codes[both]
+    pairs, hits = np.unique(clues * size + answers, return_counts=True)
+    values, guesses = np.divmod(pairs, size)
+    rows, prior = np.bincount(clues)[values], np.bincount(answers)[guesses] / len(answers)
+    telling = hits >= np.maximum(_LEAST_RATE, 1 - _ERRORS_LEFT * (1 - prior)) * rows
+    # The first row only sets the guess, so a column of unique values tells nothing.
+    telling &= prior ** (hits - 1) < _LUCK
+    return _Clues(values[telling], rows[telling], hits[telling], prior[telling])

@@ -90,7 +90,7 @@ def _facts(found: Audit) -> list[str]:
         f"Decisions that can be looked up from the other values: {percent(crowds.decision_shown)}",
     ]
     facts += [
-        f"{link.source} gives {link.target} away: right {percent(link.rate)} of the time, "
+        f"{link.source} gives {link.target} away in {percent(link.coverage)} of rows: "
         f"{counted(link.exposed_cells, 'hidden cell')} exposed"
         for link in found.links[:_MOST_LINKS]
     ]

@@ -30,9 +30,10 @@ class Map:
 
 def sample_of_rows(hiding: Hiding, decision: str) -> Sample:
     rows = _from_bare_to_hidden(hiding, _SAMPLE_ROWS)
-    conditions = [name for name in hiding.original.names if name != decision]
+    names, changes = hiding.original.names, hiding.hidden[:, rows].sum(axis=1)
+    changes[names.index(decision)] = len(rows) + 1
     cells = {}
-    for name in (*conditions[: _SAMPLE_COLUMNS - 1], decision):
+    for name in (names[c] for c in sorted(np.argsort(-changes, kind="stable")[:_SAMPLE_COLUMNS])):
         old, new = hiding.original[name], hiding.widened[name]
         cells[name] = [(old.cell(old.codes[row]), new.cell(new.codes[row])) for row in rows]
     return Sample((rows + 1).tolist(), cells)

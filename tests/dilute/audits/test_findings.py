@@ -120,6 +120,17 @@ def test_links_name_the_column_that_exposes_hidden_cells():
     assert (link.source, link.target, link.rate, link.exposed_cells) == ("c0", "half", 1, 20)
 
 
+def test_one_telling_value_makes_a_link():
+    original = noise(300, 2, 1, "abc")
+    pairs = zip(original["c0"], original["c1"], strict=True)
+    original["c1"] = ["none" if first == "a" else second for first, second in pairs]
+    released = {"c1": [{"none", "a", "b", "c"}] * 300}
+    link = audit_of(hiding_of(original, released)).links[0]
+    telling = original["c0"].count("a")
+    assert (link.source, link.rate, link.exposed_cells) == ("c0", 1, telling)
+    assert (link.coverage, link.baseline) == pytest.approx((telling / 300, telling / 300))
+
+
 def test_every_sample_is_declared(monkeypatch):
     monkeypatch.setattr(crowds, "_WORDS_IN_ALL", 1)
     monkeypatch.setattr(findings, "_MOST_COLUMNS", 2)
@@ -129,3 +140,10 @@ def test_every_sample_is_declared(monkeypatch):
     assert "2 of the 4 columns" in notes
     assert "200 of the 900 rows" in notes
     assert audit.crowds.smallest > 50  # counted in the whole release
+
+
+def test_columns_of_unknowns_and_constants_have_nothing_to_audit():
+    original = {"void": [None] * 4, "same": list("kkkk"), "a": list("xyxy"), "d": list("0011")}
+    audit = audit_of(hiding_of(original, {"a": [set("xy")] * 4}))
+    assert (audit.cells, audit.hidden_cells, audit.bare_columns) == (12, 4, ("d",))
+    assert audit.crowds.median == 2
