@@ -23,7 +23,7 @@ class ForeignValueError(InputError):
 
 
 def read_release(path: Path, domains: Domains) -> Table:
-    return parse_release(as_utf8(read_bytes(path), str(path), None), str(path), domains)
+    return parse_release(as_utf8(read_bytes(path), str(path), "utf-8"), str(path), domains)
 
 
 def parse_release(data: bytes, label: str, domains: Domains) -> Table:

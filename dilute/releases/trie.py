@@ -41,9 +41,10 @@ def build_trie(keys: Sequence[Ints], bits: Bits) -> Trie:
         commons.append(np.bitwise_and.reduceat(bits, start)[new])
     start, end = np.divmod(np.concatenate(spans), rows + 1)
     order = np.argsort(start, kind="stable")
-    start, end = start[order].astype(np.int32), end[order].astype(np.int32)
-    skip = np.searchsorted(start, end).astype(np.int32)
-    return Trie(start, end, skip, np.concatenate(commons)[order])
+    links = np.array(
+        [start[order], end[order], np.searchsorted(start[order], end[order])], np.int32
+    )
+    return Trie(links[0], links[1], links[2], np.concatenate(commons)[order])
 
 
 @leaf

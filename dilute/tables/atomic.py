@@ -24,6 +24,7 @@ def staged(path: Path, data: bytes, *, private: bool = False) -> Iterator[Path]:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
+        del data  # the caller may be about to read it all back
         yield temporary
     except OSError as error:
         raise cannot_write(path, error) from None

@@ -13,6 +13,7 @@ from dilute.tables import formats, limits
 from dilute.tables.delimited import read_delimited
 from dilute.tables.grid import TextTable
 from dilute.tables.layout import find_table
+from dilute.tables.workbooks import read_workbook
 
 _ARFF = re.compile(rb"(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
 _GZIP, _ZIP, _PARQUET, _OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"PAR1\x15", b"\xd0\xcf\x11\xe0"
@@ -22,7 +23,7 @@ def read_file(path: Path, options: ReadingOptions) -> TextTable:
     """A file's format is told from its first bytes, since names are often wrong."""
     data, label = read_bytes(path), str(path)
     if data.startswith(_ZIP):
-        return formats.read_workbook(data, label, options)
+        return read_workbook(data, label, options)
     if data.startswith(_OLD_OFFICE):
         raise InputError(f"{label} is an old or encrypted Excel file; save it as .xlsx or CSV")
     if options.sheet is not None:

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from dilute.errors import InputError
 from dilute.tables.cells import UNKNOWN_TEXT, format_cell, trim
@@ -50,6 +49,7 @@ def as_text(value: Any) -> str:
 def _texts(series: pd.Series[Any]) -> Texts:
     codes, distinct = _factorize(series)
     texts = [as_text(value) for value in distinct]
+    "".join(texts).encode()  # what cannot be written is refused now
     if codes.min() < 0:
         codes = np.where(codes < 0, len(texts), codes)
         texts.append(UNKNOWN_TEXT)
@@ -58,15 +58,11 @@ def _texts(series: pd.Series[Any]) -> Texts:
 
 def _factorize(series: pd.Series[Any]) -> tuple[Indices, list[Any]]:
     """Codes, with -1 where the cell is missing, and the values that they stand for."""
-    if series.dtype != object:
-        with suppress(pa.ArrowNotImplementedError):  # lists and records
-            codes, distinct = series.array.factorize()
-            return codes, distinct.tolist()
-    # Arrow is faster on objects than pandas, which also ends a string at its first NUL.
-    cells = series.to_numpy(object)
-    try:
-        texts = pa.array(cells, pa.large_string(), from_pandas=True)
-    except (pa.ArrowTypeError, pa.ArrowInvalid):
-        texts = pa.array([as_text(cell) for cell in cells], pa.large_string())
-    encoded = texts.dictionary_encode()
-    return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist()
+    with suppress(TypeError, NotImplementedError):  # sets and lists cannot be hashed
+        codes, distinct = series.array.factorize()
+        values = distinct.tolist()
+        # Among mixed objects, True and 1 would count as one.
+        if series.dtype != object or all(isinstance(value, str) for value in values):
+            return codes, values
+    codes, texts = pd.factorize(np.array([as_text(cell) for cell in series], object))
+    return codes, texts.tolist()

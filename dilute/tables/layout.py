@@ -23,13 +23,14 @@ def find_table(grid: Grid, options: ReadingOptions) -> TextTable:
     notes: list[str] = []
     grid = _without_title(_without_empty_rows(grid), options, notes)
     _check_widths(grid)
-    grid = replace(grid, columns=[column for column in grid.columns if any(column.distinct)])
+    used = {unnamed(n): column for n, column in enumerate(grid.columns, 1) if any(column.distinct)}
+    grid = replace(grid, columns=list(used.values()))
     if len(grid.columns) < 2:
         raise InputError(
             f"{grid.label} has only one column; if it should have more, give --separator"
         )
     if options.no_header:
-        headings, body = [""] * len(grid.columns), grid
+        headings, body = list(used), grid
     elif options.header_rows:
         headings, body = grid.row(0), grid.take(slice(options.header_rows, None))
     else:
@@ -53,7 +54,10 @@ def column_names(headings: list[str], place: str) -> list[str]:
 
 
 def _filled_cells(grid: Grid) -> Indices:
-    return sum((column.filled() for column in grid.columns), np.zeros(len(grid), np.int32))
+    filled = np.zeros(len(grid), np.int32)
+    for column in grid.columns:
+        filled += column.filled()
+    return filled
 
 
 def _without_empty_rows(grid: Grid) -> Grid:
@@ -69,7 +73,7 @@ def _without_title(grid: Grid, options: ReadingOptions, notes: list[str]) -> Gri
 
     def is_title(row: int) -> bool:
         is_short = grid.widths[row] <= usual_width / 2
-        stands_alone = filled[row] == 1 and not (options.no_header or options.header_rows)
+        stands_alone = filled[row] == 1 and not options.no_header
         is_comment = grid.columns[0][row].startswith("#") and grid.widths[row] < usual_width
         return bool(filled[row] < fullest and (is_short or stands_alone or is_comment))
 
@@ -89,11 +93,11 @@ def _check_widths(grid: Grid) -> None:
         ragged |= column.filled()
     if ragged.any():
         row = int(ragged.argmax())
-        fix = "add or remove cells, and put quotes around any value that holds the separator"
+        fix = "mend or delete that line, and put quotes around any value that holds the separator"
         if ragged[1:].mean() > 0.5:
             fix = f"mend the header or, if it is a title, give --skip-rows {grid.lines[0]}"
         raise InputError(
-            f"{grid.place(row)} has {grid.widths[row]} cells where {grid.unit} {grid.lines[0]} "
+            f"{grid.place(row)} has {grid.widths[row]} cell(s) where {grid.unit} {grid.lines[0]} "
             f"has {width}; {fix}"
         )
 

@@ -18,6 +18,14 @@ def check_bytes(label: str, size: int) -> None:
         )
 
 
+def check_workbook(label: str, unpacked: int) -> None:
+    if unpacked > MAX_WORKBOOK_BYTES:
+        raise InputError(
+            f"{label} unpacks to more than the limit of {MAX_WORKBOOK_BYTES >> 20:,} MB for "
+            "workbooks; save the sheet as CSV"
+        )
+
+
 def check_shape(label: str, rows: int, columns: int) -> None:
     for count, limit, unit, fewer in (
         (rows, MAX_ROWS, "rows", "rows"),

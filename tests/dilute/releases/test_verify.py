@@ -1,0 +1,147 @@
+import json
+import shutil
+from fractions import Fraction
+from pathlib import Path
+from random import Random
+
+import pytest
+from click.testing import CliRunner
+
+import dilute
+from dilute.cli.main import program
+from dilute.errors import InputError
+from dilute.releases.opening import is_release, open_release
+from dilute.tables.writing import to_frame
+from tests import oracles
+from tests.bridge import to_table
+from tests.files import TABLE_1, TABLE_5
+
+STORED = Path(__file__).with_name("version-1")  # never write these files anew
+PAPER = {"decision": "d", "support": 0.1, "accuracy": 1}
+
+
+@pytest.fixture
+def paper(tmp_path):
+    (tmp_path / "1.csv").write_text(TABLE_1)
+    (tmp_path / "5.csv").write_text(TABLE_5)
+    return tmp_path / "1.csv", tmp_path / "5.csv"
+
+
+@pytest.fixture
+def stored(tmp_path):
+    folder = shutil.copytree(STORED, tmp_path / "copy")
+    return folder / "original.csv", folder / "release.csv"
+
+
+def edit(path, old, new):
+    text = path.read_text("utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new, 1), "utf-8")
+
+
+def test_the_paper_s_table_5_has_ten_unexpected_rules(paper):
+    arguments = ["verify", *map(str, paper), *(f"--{k}={v}" for k, v in PAPER.items())]
+    result = CliRunner().invoke(program, arguments)
+    assert result.exit_code == 1
+    assert [
+        line.split("  (")[0].strip() for line in result.output.splitlines() if "=>" in line
+    ] == [
+        *(f"A=1 & {other} => 1" for other in ("B=1", "B=2", "C=1", "C=2")),
+        *("A=2 & B=2 => 1", "B=2 & C=1 => 1", "B=2 & C=2 => 1"),
+        *(f"A=3 & {other} => 2" for other in ("B=1", "C=1", "C=2")),
+    ]
+    assert "A=1 & B=1 => 1  (hits 0 to 2, misses 0 to 3)" in result.output
+    document = json.loads(CliRunner().invoke(program, [*arguments, "--json"]).output)
+    assert (document["valid"], document["rules"], len(document["unexpected"])) == (False, 7, 10)
+    assert CliRunner().invoke(program, [*arguments, "--budget=10"]).exit_code == 0
+    assert not dilute.verify(*paper, **PAPER, budget=9)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_unexpected_and_lost_rules_are_those_of_enumeration(seed):
+    random = Random(seed)
+    original = oracles.random_rows(random, 6, [2, 3, 2])
+    domains, release = oracles.domains(original), [list(row) for row in original]
+    for _ in range(4):
+        column = random.randrange(3)
+        random.choice(release)[column] |= {random.choice(domains[column])}
+    random.shuffle(release)
+    before, after = (
+        oracles.rules(t, Fraction("0.1"), Fraction("0.7")) for t in (original, release)
+    )
+    frames = (to_frame(to_table(rows)) for rows in (original, release))
+    verdict = dilute.verify(*frames, decision="d", support=0.1, accuracy=0.7, as_is=True)
+
+    def plain(rules):
+        return {
+            (frozenset((int(name[1]), value) for name, value in r.condition.items()), r.decision)
+            for r in rules
+        }
+
+    assert (plain(verdict.unexpected), plain(verdict.lost)) == (after - before, before - after)
+    assert verdict.valid == (before == after)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ("3,1,2,1", "3,1,1,1", "do not pair off"),
+        ("3,1,2,1", "3,1,?,1", "do not pair off"),
+        ("3,1,2,1\n", "", "7 rows where the original has 8"),
+        ("3,1,2,1", "3,1,{2|9},1", "value '9' in column 'C'"),
+    ],
+)
+def test_untrue_rows_fail_whatever_the_rules(old, new, problem, paper):
+    original, release = paper
+    release.write_text(TABLE_1.replace(old, new))
+    verdict = dilute.verify(original, release, **PAPER, budget=99)
+    assert not verdict.valid
+    assert problem in verdict.problems[0]
+
+
+def test_a_stored_release_of_format_1_opens_and_verifies_without_options():
+    release = open_release(STORED / "release.csv")
+    assert release.table.names == ("age", "plan", "site", "left")
+    assert release.mined.names == ("age", "plan", "left")
+    assert {"=basic", "plus|pro"} < set(release.table["plan"].domain)
+    assert release.table["age"].wide.any()
+    verdict = dilute.verify(STORED / "original.csv", STORED / "release.csv")
+    assert verdict.valid
+    assert len(verdict.rules) == len(release.manifest.rules) > 0
+
+
+def test_given_thresholds_overrule_the_manifest(stored):
+    thresholds = dilute.verify(*stored, support=0.5).thresholds
+    assert (thresholds.support, thresholds.accuracy) == (Fraction("0.5"), Fraction("0.9"))
+
+
+def test_a_manifest_must_list_the_release_s_rules(stored):
+    edit(stored[1].with_suffix(".manifest.json"), '"then": "no"', '"then": "yes"')
+    assert dilute.verify(*stored).faults == ("its manifest lists other rules than it has",)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"format_version": 1', '"format_version": 2', "version 2; upgrade"),
+        ("{", "", "damaged"),
+        ('"budget"', '"other"', "damaged .it has no 'budget'"),
+        ('"accuracy": 0.9', '"accuracy": 900', "damaged"),
+        ('"decision": "left"', '"decision": "right"', "damaged"),
+        ('"site": [', '"place": [', "no column 'place'"),
+    ],
+)
+def test_a_bad_manifest_is_refused(old, new, message, stored):
+    edit(stored[1].with_suffix(".manifest.json"), old, new)
+    with pytest.raises(InputError, match=message):
+        dilute.verify(*stored)
+
+
+def test_a_missing_manifest_or_swapped_files_are_explained(stored):
+    original, release = stored
+    with pytest.raises(InputError, match="put the original first"):
+        dilute.verify(release, original)
+    assert not is_release(release.with_suffix(".xlsx"))
+    release.with_suffix(".manifest.json").unlink()
+    with pytest.raises(InputError, match=r"release.manifest.json.* --decision"):
+        dilute.verify(original, release)

@@ -1,0 +1,207 @@
+import gzip
+from random import Random
+
+import pytest
+
+from dilute.errors import InputError
+from dilute.tables import limits
+from dilute.tables.reading import find_column
+from tests.files import awkward_text, cells_of, read
+
+CLEAN = {
+    "length (cm)": ["007", "12", "9"] * 12,
+    "town": ["Orléans", "NA", "None", "null"] * 9,
+    "kept": ["yes", "no"] * 18,
+}
+HEADER, *ROWS = [",".join(CLEAN), *map(",".join, zip(*CLEAN.values(), strict=True))]
+
+
+def text(*lines):
+    return "\n".join(lines) + "\n"
+
+
+TEXT = text(HEADER, *ROWS)
+QUOTED = text(*('"' + line.replace(",", '","') + '"' for line in (HEADER, *ROWS)))
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content, **options):
+        path = tmp_path / "table.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read(path, **options)
+
+    return load
+
+
+SAME = {
+    "clean": TEXT,
+    "semicolons": TEXT.replace(",", ";"),
+    "tabs": TEXT.replace(",", "\t"),
+    "bars": TEXT.replace(",", "|"),
+    "excel's hint": "sep=:\n" + TEXT.replace(",", ":"),
+    "windows": TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
+    "old mac": TEXT.replace("\n", "\r"),
+    "utf-16": TEXT.encode("utf-16"),
+    "gzip": gzip.compress(TEXT.encode()),
+    "no last line end": TEXT.strip(),
+    "quotes": QUOTED,
+    "spaces": TEXT.replace(",", " , "),
+    "spaces around quotes": QUOTED.replace(",", " , "),
+    "trailing separator": TEXT.replace("\n", ",\n"),
+    "trailing separator on rows": text(HEADER, *(row + "," for row in ROWS)),
+    "trailing separator on header": text(HEADER + ",", *ROWS),
+    "empty first column": text(*("," + line for line in (HEADER, *ROWS))),
+    "empty rows": text("", HEADER, "", *ROWS[:5], "  ", ",,", *ROWS[5:], ",,", ""),
+}
+NOTED = {
+    "title": text("Report", "", HEADER, *ROWS),
+    "padded title": text("Report,,", ",,", HEADER, *ROWS),
+    "comments": text("# Exported on Monday, at noon", "# by hand", HEADER, *ROWS),
+    "doubled header": text(HEADER, HEADER, *ROWS),
+    "joined files": text(HEADER, *ROWS[:9], "\ufeff" + HEADER, *ROWS[9:]),
+}
+
+
+@pytest.mark.parametrize("name", [*SAME, *NOTED])
+def test_other_ways_of_saving_give_the_clean_table(name, load):
+    raw = load((SAME | NOTED)[name])
+    assert cells_of(raw.table) == CLEAN
+    assert len(raw.notes) == (name in NOTED)
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "options"),
+    [
+        (TEXT.encode("cp1252"), "line 2 .* --encoding cp1252", {"encoding": "cp1252"}),
+        (TEXT.replace(",", "~"), "one column.* --separator", {"separator": "~"}),
+        (text(HEADER, "cm,name,flag", *ROWS), "line 2 .* --header-rows 2", {"header_rows": 2}),
+        (text("size,place,result", HEADER, *ROWS), "line 2 .* --skip-rows 1", {"skip_rows": 1}),
+        (text("size,,result", HEADER, *ROWS), "column 2; give --skip-rows 1", {"skip_rows": 1}),
+        (text("a,b,c,d,e", HEADER, *ROWS), "line 2 .* --skip-rows 1", {"skip_rows": 1}),
+    ],
+    ids=range(6),
+)
+def test_what_is_unclear_stops_and_names_the_option_that_settles_it(
+    content, message, options, load
+):
+    with pytest.raises(InputError, match=message):
+        load(content)
+    assert cells_of(load(content, **options).table) == CLEAN
+
+
+def test_data_is_not_taken_for_a_header(load):
+    with pytest.raises(InputError, match=r"line 1 .* looks like data.* --no-header"):
+        load(text(*ROWS))
+    table = load(text(*ROWS), no_header=True).table
+    assert table.names == ("column1", "column2", "column3")
+    assert list(cells_of(table).values()) == list(CLEAN.values())
+
+
+def test_data_is_not_taken_for_a_header_when_most_columns_are_unique(load):
+    rows = [f"Person {name},{name}@example.org,{name > 'k'}" for name in "abcdefghijklmnopqrst"]
+    with pytest.raises(InputError, match="--no-header"):
+        load(text(*rows))
+
+
+def test_a_heading_may_be_a_value_of_its_column(load):
+    assert load(text("length (cm),town,yes", *ROWS)).table.names[-1] == "yes"
+
+
+def test_a_survey_s_second_header_is_skipped_with_a_note(load):
+    rows = [",".join("yn"[(row >> bit) & 1] for bit in range(6)) for row in range(64)]
+    content = text("a,b,c,d,e,f", ",".join(["Response"] * 6), *rows)
+    raw = load(content)
+    assert len(raw.table) == 64
+    assert "line 2" in raw.notes[0]
+    assert len(load(content, header_rows=1).table) == 65
+
+
+def test_a_row_of_totals_is_skipped_with_a_note(load):
+    raw = load(text("name,n", "a,1", "b,2", "Total,3"))
+    assert cells_of(raw.table) == {"name": ["a", "b"], "n": ["1", "2"]}
+    assert "line 4" in raw.notes[0]
+
+
+def test_decimal_commas_do_not_hide_the_separator(load):
+    assert cells_of(load("a;b\n1,5;2,5\n3,5;4\n").table) == {"a": ["1,5", "3,5"], "b": ["2,5", "4"]}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (text(HEADER, *ROWS[:3], "", "9,NA", *ROWS), "line 6 .* 2 cell.* has 3"),
+        (text(HEADER, '9,"two\nlines",no', "9,a,b,no", *ROWS), "line 4 .* 4 cell"),
+        (text("", "town,kept,town", *ROWS), "line 2 .* 'town' twice, in columns 1 and 3"),
+        (text(HEADER, *ROWS[:2], '9,NA,"no', *ROWS), "line 4 .* opens a quote"),
+        (text(HEADER, '9,NA,"no', *ROWS, '9,NA,"no', *ROWS), "line 2 .* opens a quote"),
+        ("", "no rows"),
+        (text(HEADER), "a header and no rows"),
+        (gzip.compress(TEXT.encode())[:-20], "damaged gzip"),
+        (b"PK\x03\x04 and no more", "Excel workbook"),
+        (b"PAR1\x15 and no more", "Parquet"),
+        (b"\xd0\xcf\x11\xe0", "save it as .xlsx"),
+    ],
+    ids=range(11),
+)
+def test_a_broken_file_is_refused_with_its_cause(content, message, load):
+    with pytest.raises(InputError, match=message):
+        load(content)
+
+
+def test_a_missing_file_or_a_folder_is_refused(tmp_path):
+    for path in (tmp_path / "absent.csv", tmp_path):
+        with pytest.raises(InputError, match="cannot read"):
+            read(path)
+
+
+def test_any_text_gives_a_table_or_one_line(load):
+    random, outcomes = Random(0), set()
+    for _ in range(600):
+        width = random.randint(1, 3)
+        rows = [",".join(awkward_text(random) for _ in range(width)) for _ in range(4)]
+        try:
+            outcomes.add(len(load(text(*rows[: random.randint(1, 4)])).table) > 0)
+        except InputError as error:
+            outcomes.add(len(str(error).splitlines()) == 1 and "refused")
+    assert outcomes == {True, "refused"}
+
+
+def test_unknowns_blanks_and_sets(load):
+    content = text("a,b", "?,1", ",1", "n/a,1", "{y|x},1", "{x|y},1", "{x|y,1")
+    raw = load(content, unknown="N/A")
+    both = frozenset("xy")
+    assert cells_of(raw.table)["a"] == [None, "(blank)", None, both, both, "{x|y"]
+    assert raw.table["a"].domain == ("(blank)", "x", "y", "{x|y")
+    assert len(raw.table["a"].sets) == 1
+    assert "not a well-formed set" in raw.notes[0]
+    assert cells_of(load(content, unknown="").table)["a"][:3] == [None, None, "n/a"]
+
+
+def test_spellings_merge_into_the_commonest(load):
+    content = text("a,b", "CAFÉ,1", "café,1", "cafe\u0301,1", "café,1", "{café|Café},1", "cafe,1")
+    raw = load(content)
+    assert cells_of(raw.table)["a"] == ["café"] * 5 + ["cafe"]
+    assert "'CAFÉ' as 'café'" in raw.notes[0]
+    assert len(load(content, keep_spellings=True).table["a"].domain) == 5
+
+
+@pytest.mark.parametrize("content", [TEXT, gzip.compress(TEXT.encode())], ids=["plain", "gzip"])
+@pytest.mark.parametrize(
+    ("limit", "value"),
+    [("MAX_BYTES", 200), ("MAX_ROWS", 35), ("MAX_COLUMNS", 2), ("MAX_CELLS", 99)],
+)
+def test_limits(limit, value, content, load, monkeypatch):
+    monkeypatch.setattr(limits, limit, value)
+    with pytest.raises(InputError, match=r"more than the limit .* fewer"):
+        load(content)
+
+
+def test_columns_are_found_whatever_the_case():
+    assert find_column(["Age", "Class"], "class", "--decision") == "Class"
+    assert find_column(["a", "A"], "A", "--decision") == "A"
+    assert find_column(["column1", "column2"], "2", "--decision") == "column2"
+    with pytest.raises(InputError, match=r"--decision.* did you mean 'Class'"):
+        find_column(["Age", "Class"], "clas", "--decision")
+    with pytest.raises(InputError, match="could be 'ab', 'AB'"):
+        find_column(["ab", "AB"], "Ab", "--decision")
