@@ -1,7 +1,7 @@
 """The validity paper's comparison of thresholds with the digest, on a public table.
 
 Its prostate data is private, so this takes the Wisconsin breast cancer table of scikit-learn, with
-the paper's settings: interval rules of two conditions, found on half the rows and scored on the rest.
+the paper's settings: interval rules of two conditions, found on half the rows, scored on the rest.
 """
 
 import argparse

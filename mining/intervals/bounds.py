@@ -12,6 +12,7 @@ import numpy as np
 
 from mining.blocks import NONE, Blocks
 from mining.compiled import Bits, Codes, Flags, Ints, leaf, popcount
+from mining.counts import count_rows
 from mining.intervals.families import (
     INNER,
     INNER_FIRST,
@@ -36,6 +37,7 @@ class Rays(NamedTuple):
     sup: Bits
     has_sets: Flags  # a set may reach past both ends of an interval and yet miss it
     column_size: Ints
+    rows_before: Ints  # a running total, with one row added to each descriptor
 
     @classmethod
     def of(cls, blocks: Blocks) -> Rays:
@@ -48,7 +50,9 @@ class Rays(NamedTuple):
             inf_to[span][:-1] &= ~sup_from[span][1:]
         has_sets = np.array([len(column.sets) > 0 for column in blocks.columns])[blocks.column_of]
         sizes = np.diff(blocks.starts)[blocks.column_of]
-        return cls(inf_from, inf_to, sup_from, sup_to, blocks.inf, blocks.sup, has_sets, sizes)
+        totals = np.append(0, (count_rows(blocks.sup) + 1).cumsum())
+        rays = (inf_from, inf_to, sup_from, sup_to)
+        return cls(*rays, blocks.inf, blocks.sup, has_sets, sizes, totals)
 
 
 class Goal(NamedTuple):

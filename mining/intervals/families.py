@@ -8,7 +8,7 @@ A box is stored as the family whose inner and outer boxes are the same.
 import numpy as np
 
 from mining.blocks import NONE
-from mining.compiled import Codes, kernel, leaf
+from mining.compiled import Codes, Ints, kernel, leaf
 
 # A family has a row for each place, the decision first, with these columns.
 OUTER_FIRST, OUTER_LAST, INNER_FIRST, INNER_LAST = range(4)
@@ -41,19 +41,35 @@ def is_box(family: Codes) -> bool:
 
 
 @leaf
-def split(family: Codes, other: Codes) -> None:
-    """Halve the end with the widest range. `family` keeps the outer half."""
-    widest, place, outer = 0, 0, 0
+def split(family: Codes, other: Codes, rows_before: Ints) -> None:
+    """Halve the rows of the end that is unsure of the most. `family` keeps the outer half.
+
+    `rows_before` is a running total over the descriptors, and rises with every one.
+    """
+    most, place, outer = 0, 0, 0
     for candidate in range(len(family)):
         for end in (OUTER_FIRST, OUTER_LAST):
-            width = abs(family[candidate, end + INNER] - family[candidate, end])
-            if width > widest:
-                widest, place, outer = width, candidate, end
+            unsure = _rows_between(
+                rows_before, end, family[candidate, end], family[candidate, end + INNER]
+            )
+            if unsure > most:
+                most, place, outer = unsure, candidate, end
     copy_into(family, other)
-    inward = 1 if outer == OUTER_FIRST else -1
-    family[place, outer + INNER] = family[place, outer] + inward * (widest // 2)
-    other[place, outer] = family[place, outer + INNER] + inward
+    inward, start = 1 if outer == OUTER_FIRST else -1, family[place, outer]
+    middle = start
+    while 2 * _rows_between(rows_before, outer, start, middle + inward) <= most:
+        middle += inward
+    family[place, outer + INNER] = middle
+    other[place, outer] = middle + inward
     keep_ends_in_order(other[place])
+
+
+@leaf
+def _rows_between(rows_before: Ints, end: int, outer: int, inner: int) -> int:
+    """The rows that an interval loses as this end moves from `outer` to `inner`."""
+    if end == OUTER_FIRST:
+        return int(rows_before[inner] - rows_before[outer])
+    return int(rows_before[outer + 1] - rows_before[inner + 1])
 
 
 @leaf
@@ -64,28 +80,23 @@ def keep_ends_in_order(ends: Codes) -> None:
 
 
 @leaf
-def _lies_within(family: Codes, box: Codes) -> bool:
-    for wide in range(len(box)):
-        first, last = box[wide, OUTER_FIRST], box[wide, OUTER_LAST]
+def is_comparable(family: Codes, boxes: Codes) -> bool:
+    """Is there one of `boxes` that holds the whole family, or that lies within all of it?"""
+    for index in range(len(boxes)):
+        box = boxes[index]
+        if _holds(box, family) or _holds(family, box):
+            return True
+    return False
+
+
+@leaf
+def _holds(general: Codes, special: Codes) -> bool:
+    """Does the inner box of one family hold the outer box of the other?"""
+    for wide in range(len(general)):
+        first, last = general[wide, INNER_FIRST], general[wide, INNER_LAST]
         inside = first == NONE
-        for place in range(len(family)):
-            inside |= (first <= family[place, OUTER_FIRST]) & (family[place, OUTER_LAST] <= last)
+        for place in range(len(special)):
+            inside |= (first <= special[place, OUTER_FIRST]) & (special[place, OUTER_LAST] <= last)
         if not inside:
             return False
     return True
-
-
-@leaf
-def lies_within_any(family: Codes, boxes: Codes) -> bool:
-    for index in range(len(boxes)):  # noqa: SIM110 (numba compiles no generators)
-        if _lies_within(family, boxes[index]):
-            return True
-    return False
-
-
-@leaf
-def holds_any(box: Codes, boxes: Codes) -> bool:
-    for index in range(len(boxes)):  # noqa: SIM110 (numba compiles no generators)
-        if _lies_within(boxes[index], box):
-            return True
-    return False

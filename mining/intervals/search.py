@@ -11,9 +11,8 @@ from mining.intervals.families import (
     OUTER_FIRST,
     OUTER_LAST,
     copy_into,
-    holds_any,
     is_box,
-    lies_within_any,
+    is_comparable,
     split,
     with_room,
 )
@@ -44,19 +43,18 @@ def search(rays: Rays, goal: Goal, roots: Codes, known: Codes, steps: int) -> tu
     while queue and size - len(known) < goal.top and steps >= 0:
         slot = heapq.heappop(queue)[2]
         steps -= 1 + size // 64  # the kept boxes are all looked at
-        if lies_within_any(families[slot], kept[:size]):
+        if is_comparable(families[slot], kept[:size]):
             spare.append(slot)
         elif is_box(families[slot]):
-            if not holds_any(families[slot], kept[:size]):
-                kept = with_room(kept, size)
-                copy_into(families[slot], kept[size])
-                size += 1
+            kept = with_room(kept, size)
+            copy_into(families[slot], kept[size])
+            size += 1
             spare.append(slot)
         else:
             other = spare.pop() if spare else used
             used = max(used, other + 1)
             families = with_room(families, other)
-            split(families[slot], families[other])
+            split(families[slot], families[other], rays.rows_before)
             for half in (slot, other):
                 alive = not tightens or tighten(rays, roots[0], families[half], rows[0])
                 bound = hope(rays, goal, families[half], rows) if alive else -np.inf
