@@ -44,8 +44,8 @@ def examine(
     verdict, _ = compare_rules(hiding.original, hiding.widened, manifest)
     before, after = verdict.rules.blocks, Blocks.of(hiding.widened, prepared.decision)
     near_rules = describe(before, closest_to_passing(before, thresholds, _NEAR_RULES), thresholds)
-    studied = _studied_columns(hiding, prepared.decision, rng)
-    guesses, by_column = guess(hiding, studied, rng, _SECONDS if seconds is None else seconds)
+    studied = hiding.narrowed(_MOST_COLUMNS, prepared.decision, rng)
+    guesses, by_column = guess(studied, rng, _SECONDS if seconds is None else seconds)
     columns = _protections(hiding, before, after, thresholds, by_column)
     crowds = measure_crowds(before, after, rng)
     return Audit(
@@ -61,7 +61,7 @@ def examine(
         bare_columns=hiding.bare_columns(),
         rows_with_nothing_hidden=hiding.rows_with_nothing_hidden(),
         crowds=crowds,
-        links=find_links(hiding, studied, rng),
+        links=find_links(studied, rng),
         rules=RuleRanges.of(verdict.rules, after),
         near_rules=tuple(near_rules),
         steps=prepared.steps,
@@ -70,18 +70,12 @@ def examine(
     )
 
 
-def _studied_columns(hiding: Hiding, decision: str, rng: np.random.Generator) -> list[int]:
-    """Every column or, of very many, the decision and some that have hidden cells."""
-    columns, wanted = hiding.some_columns(_MOST_COLUMNS, rng), hiding.original.names.index(decision)
-    return columns if wanted in columns else [*columns[1:], wanted]
-
-
 def _protections(
     hiding: Hiding,
     before: Blocks,
     after: Blocks,
     thresholds: Thresholds,
-    guesses: dict[int, Guesses],
+    guesses: dict[str, Guesses],
 ) -> dict[str, Protection]:
     used = deniable_decoys(before, thresholds) & after.sup
     deniable = {
@@ -94,7 +88,7 @@ def _protections(
             hidden_cells=hiding.hidden_cells(index),
             bits=hiding.bits(index),
             undeniable_cells=int(np.count_nonzero(hiding.hidden[index] & ~deniable[name])),
-            guesses=guesses.get(index),
+            guesses=guesses.get(name),
         )
         for index, name in enumerate(hiding.original.names)
     }

@@ -37,7 +37,7 @@ def glance(original: Table, widened: Table, decision: str, rng: np.random.Genera
     """The quick figures of `widened`, whose rows are in the order of `original`."""
     hiding = Hiding.of(original, widened)
     with threadpool_limits(1):  # threads only slow such small products down
-        guess_rate = _guess_rate(hiding, rng)
+        guess_rate = _guess_rate(hiding.narrowed(_MOST_COLUMNS, decision, rng), rng)
     return Glance(
         guess_rate,
         hiding.share(original.names.index(decision)),
@@ -49,10 +49,8 @@ def glance(original: Table, widened: Table, decision: str, rng: np.random.Genera
 def _guess_rate(hiding: Hiding, rng: np.random.Generator) -> float | None:
     if not hiding.hidden.any():
         return None
-    if len(hiding.hidden) > _MOST_COLUMNS:
-        hiding = hiding.select(hiding.some_columns(_MOST_COLUMNS, rng))
     examiner = Examiner.of(hiding, rng)
-    cells = hiding.hidden_by_column(range(len(hiding.hidden)))
+    cells = hiding.hidden_by_column()
     most = min(_CLUES_IN_ALL // (examiner.clue_count * len(cells)), _MOST_CELLS_PER_QUIZ)
     rates = []
     for column, count in cells.items():

@@ -49,10 +49,10 @@ class _Readers(NamedTuple):
 
 
 def guess(
-    hiding: Hiding, columns: Sequence[int], rng: np.random.Generator, seconds: float
-) -> tuple[Guesses | None, dict[int, Guesses]]:
-    """The rates overall, and in each of `columns` that has hidden cells."""
-    cells = hiding.hidden_by_column(columns)
+    hiding: Hiding, rng: np.random.Generator, seconds: float
+) -> tuple[Guesses | None, dict[str, Guesses]]:
+    """The rates overall, and in each column that has hidden cells."""
+    cells = hiding.hidden_by_column()
     if not cells:
         return None, {}
     examiner = Examiner.of(hiding, rng)
@@ -60,7 +60,8 @@ def guess(
     learner = StrongLearner(trees, int(rng.integers(2**31)))
     with threadpool_limits(1):
         marks = {column: _sit(examiner, column, learner, most, rng) for column in cells}
-    by_column = {column: _summarise([marks[column]], [cells[column]]) for column in cells}
+    names = hiding.original.names
+    by_column = {names[column]: _summarise([marks[column]], [cells[column]]) for column in cells}
     return _summarise(list(marks.values()), list(cells.values())), by_column
 
 

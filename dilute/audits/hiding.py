@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,18 +29,19 @@ class Hiding:
         pairs = zip(original.columns, widened.columns, strict=True)
         return cls(original, widened, np.array([old.single & new.wide for old, new in pairs]))
 
-    def select(self, columns: list[int]) -> Hiding:
-        names = [self.original.columns[column].name for column in columns]
-        return Hiding(self.original.select(names), self.widened.select(names), self.hidden[columns])
+    def narrowed(self, most: int, decision: str, rng: np.random.Generator) -> Hiding:
+        """At most so many columns: the decision, then others at random, first those that hide."""
+        names = self.original.names
+        if len(names) <= most:
+            return self
+        turns = rng.random(len(names)) - self.hidden.any(axis=1)
+        turns[names.index(decision)] = -np.inf
+        kept = np.sort(np.argsort(turns)[:most])
+        return Hiding.of(self.original.select(names[column] for column in kept), self.widened)
 
-    def some_columns(self, most: int, rng: np.random.Generator) -> list[int]:
-        """Up to `most` columns at random, preferring those with hidden cells."""
-        turns = rng.random(len(self.hidden)) - self.hidden.any(axis=1)
-        return sorted(np.argsort(turns)[:most].tolist())
-
-    def hidden_by_column(self, columns: Iterable[int]) -> dict[int, int]:
-        """The hidden cells of those of `columns` that have any."""
-        return {column: count for column in columns if (count := self.hidden_cells(column))}
+    def hidden_by_column(self) -> dict[int, int]:
+        """The hidden cells of each column that has any."""
+        return {c: count for c in range(len(self.hidden)) if (count := self.hidden_cells(c))}
 
     def hidden_cells(self, column: int) -> int:
         return int(np.count_nonzero(self.hidden[column]))

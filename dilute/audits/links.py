@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from itertools import permutations
 from typing import Any, NamedTuple
@@ -48,15 +48,14 @@ class _Clues(NamedTuple):
     prior: Floats
 
 
-def find_links(
-    hiding: Hiding, columns: Sequence[int], rng: np.random.Generator
-) -> tuple[Link, ...]:
-    """The links among `columns` of the original, those that expose the most first."""
-    links = _links(hiding, columns, rng)
+def find_links(hiding: Hiding, rng: np.random.Generator) -> tuple[Link, ...]:
+    """The links among the columns of the original, those that expose the most first."""
+    links = _links(hiding, rng)
     return tuple(sorted(links, key=lambda link: (-link.exposed_cells, -link.coverage)))
 
 
-def _links(hiding: Hiding, columns: Sequence[int], rng: np.random.Generator) -> Iterator[Link]:
+def _links(hiding: Hiding, rng: np.random.Generator) -> Iterator[Link]:
+    columns = range(len(hiding.hidden))
     most = min(_ROWS_BY_PAIRS // len(columns) ** 2, _MOST_ROWS)
     sample = hiding.original.take(sample_rows(np.ones(len(hiding.original), np.bool_), most, rng))
     for s, t in permutations(columns, 2):

@@ -9,7 +9,7 @@ from tests.audited import hiding_of, noise
 
 def guesses(original, released, seconds=0.2):
     hiding = hiding_of(original, released)
-    return guess(hiding, range(len(original)), np.random.default_rng(0), seconds)[0]
+    return guess(hiding, np.random.default_rng(0), seconds)[0]
 
 
 def test_the_learner_finds_an_interaction():
