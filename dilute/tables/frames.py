@@ -59,10 +59,11 @@ def _texts(series: pd.Series[Any]) -> Texts:
 def _factorize(series: pd.Series[Any]) -> tuple[Indices, list[Any]]:
     """Codes, with -1 where the cell is missing, and the values that they stand for."""
     with suppress(TypeError, NotImplementedError):  # sets and lists cannot be hashed
-        codes, distinct = series.array.factorize()
-        values = distinct.tolist()
-        # Among mixed objects, True and 1 would count as one.
-        if series.dtype != object or all(isinstance(value, str) for value in values):
-            return codes, values
+        if series.dtype != object:
+            codes, distinct = series.array.factorize()
+            return codes, distinct.tolist()
+        codes, objects = pd.factorize(series.to_numpy())
+        if all(isinstance(value, str) for value in objects):  # else True and 1 may count as one
+            return codes, objects.tolist()
     codes, texts = pd.factorize(np.array([as_text(cell) for cell in series], object))
     return codes, texts.tolist()
