@@ -16,6 +16,7 @@ from dilute.tables.layout import find_table
 from dilute.tables.workbooks import read_workbook
 
 _ARFF = re.compile(rb"(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
+_JSON = re.compile(rb'[\s\[]*+\{\s*+"[^"\n]*"\s*:')
 _GZIP, _ZIP, _PARQUET, _OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"PAR1\x15", b"\xd0\xcf\x11\xe0"
 
 
@@ -31,6 +32,8 @@ def read_file(path: Path, options: ReadingOptions) -> TextTable:
     if data.startswith(_PARQUET):
         return formats.read_parquet(data, label)
     data = as_utf8(data, label, options.encoding)
+    if _JSON.match(data):  # whose commas would pass for separators
+        raise InputError(f"{label} is JSON, not a table; give a CSV, Excel, Parquet or ARFF file")
     if _ARFF.match(data):
         return formats.read_arff(data.decode(), label)
     return find_table(read_delimited(data, label, options.separator, options.skip_rows), options)

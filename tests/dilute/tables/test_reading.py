@@ -135,6 +135,7 @@ def test_decimal_commas_do_not_hide_the_separator(load):
         (text("", "town,kept,town", *ROWS), "line 2 .* 'town' twice, in columns 1 and 3"),
         (text(HEADER, *ROWS[:2], '9,NA,"no', *ROWS), "line 4 .* opens a quote"),
         (text(HEADER, '9,NA,"no', *ROWS, '9,NA,"no', *ROWS), "line 2 .* opens a quote"),
+        ('[{"a": 1, "b": 2},\n {"a": 3, "b": 4}]', "is JSON"),
         ("", "no rows"),
         (text(HEADER), "a header and no rows"),
         (gzip.compress(TEXT.encode())[:-20], "damaged gzip"),
@@ -142,7 +143,7 @@ def test_decimal_commas_do_not_hide_the_separator(load):
         (b"PAR1\x15 and no more", "Parquet"),
         (b"\xd0\xcf\x11\xe0", "save it as .xlsx"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_broken_file_is_refused_with_its_cause(content, message, load):
     with pytest.raises(InputError, match=message):
