@@ -9,6 +9,7 @@ import math
 import multiprocessing
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterable
 from itertools import combinations
 from typing import Any
@@ -95,6 +96,7 @@ def time_pysubgroup(
     """For each of two exact methods, its time and the z of the best subgroups."""
     import pysubgroup as ps
 
+    warnings.simplefilter("ignore", RuntimeWarning)  # it divides by the size of empty subgroups
     frame = pd.read_csv(path, dtype=object, keep_default_na=False)
     prior = (frame[decision] == value).mean()
     # With a = 1/2, the quality is (accuracy - prior) times the root of the coverage.

@@ -45,20 +45,30 @@ def _common(first: Bits, second: Bits) -> int:
 
 
 @leaf
-def _match_prefix(kind: Bits, harsh: Bits, prefix: Codes, rows: Bits) -> None:
-    """Fill `rows` with the hits, the misses, and the kind and harsh matches of the condition."""
-    hits, misses, kindly, harshly = rows[0], rows[1], rows[2], rows[3]
-    for word in range(len(hits)):
-        kindly[word] = harshly[word] = ~np.uint64(0)
-    for position in range(1, len(prefix)):
-        kind_rows, harsh_rows = kind[prefix[position]], harsh[prefix[position]]
-        for word in range(len(hits)):
-            kindly[word] &= kind_rows[word]
-            harshly[word] &= harsh_rows[word]
-    decided = kind[prefix[0]]
-    for word in range(len(hits)):
-        hits[word] = kindly[word] & decided[word]
-        misses[word] = harshly[word] & ~decided[word]
+def _intersect(bits: Bits, condition: Codes, start: Bits, negate: bool, rows: Bits) -> None:
+    """Fill `rows` with those in `start`, or those not in it, that match the condition."""
+    flip = ~np.uint64(0) if negate else np.uint64(0)
+    if len(condition) == 0:
+        for word in range(len(rows)):
+            rows[word] = start[word] ^ flip
+        return
+    # One pass does for the usual prefix, which has one or two descriptors.
+    first, last = bits[condition[0]], bits[condition[-1]]
+    for word in range(len(rows)):
+        rows[word] = (start[word] ^ flip) & first[word] & last[word]
+    for position in range(1, len(condition) - 1):
+        middle = bits[condition[position]]
+        for word in range(len(rows)):
+            rows[word] &= middle[word]
+
+
+@leaf
+def _match_prefix(kind: Bits, harsh: Bits, prefix: Codes, z: bool, rows: Bits) -> None:
+    """Fill `rows` with the hits, the misses and, for `z`, the kind and harsh matches."""
+    decided, condition, nobody = kind[prefix[0]], prefix[1:], rows[4]
+    for case in range(4 if z else 2):
+        bits, start = harsh if case % 2 else kind, decided if case < 2 else nobody
+        _intersect(bits, condition, start, case > 0, rows[case])
 
 
 @leaf
@@ -84,7 +94,7 @@ def _count_into(
         for position in range(length if same_prefix else 0):
             same_prefix &= implications[i, position] == implications[i - 1, position]
         if not same_prefix:
-            _match_prefix(kind, harsh, implications[i, :length], rows)
+            _match_prefix(kind, harsh, implications[i, :length], z, rows)
         previous_length, last = length, implications[i, length]
         counts[i, HITS] = _common(rows[0], kind[last])
         if counts[i, HITS] >= least_hits:
@@ -96,6 +106,6 @@ def _count_into(
 @kernel
 def _count(kind: Bits, harsh: Bits, implications: Codes, z: bool, least_hits: int) -> Ints:
     counts = np.zeros((len(implications), 4), np.int64)
-    rows = np.empty((4, kind.shape[1]), np.uint64)
+    rows = np.zeros((5, kind.shape[1]), np.uint64)
     _count_into(kind, harsh, implications, z, least_hits, rows, counts)
     return counts

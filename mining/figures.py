@@ -11,7 +11,7 @@ from mining.blocks import Blocks
 from mining.compiled import Codes, Flags, Floats, Ints
 from mining.counts import ELSEWHERE, FREE, HITS, MISSES, count, count_rows
 from mining.thresholds import Limits, judge
-from mining.validity import greatest_zs, least_zs, p_values
+from mining.validity import greatest_zs, least_zs, p_values, z_nearest_zero
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,15 @@ class Figures:
 
     @cached_property
     def p_value(self) -> Floats:
-        return p_values(self.z)
+        sizes = np.sort(np.abs(self.z))
+        crossing = np.flatnonzero((self.z[:, 0] < 0) & (self.z[:, 1] > 0))
+        if len(crossing):
+            part = self.take(crossing)
+            ranges = part.hits, part.misses, part.decided, part.matched
+            sizes[crossing, 0] = z_nearest_zero(
+                self.limits.rows, *ranges, part.best[:, FREE].copy()
+            )
+        return p_values(sizes[:, ::-1])
 
     @cached_property
     def certain(self) -> Flags:

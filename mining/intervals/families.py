@@ -17,9 +17,10 @@ INNER = INNER_FIRST - OUTER_FIRST  # from an outer end's column to the inner one
 
 @kernel
 def with_room(families: Codes, index: int) -> Codes:
+    """The same families, in a larger copy if there is no place at `index`."""
     if index < len(families):
         return families
-    larger = np.empty((2 * index, families.shape[1], 4), np.int32)
+    larger = np.empty((2 * index + 1, families.shape[1], 4), np.int32)
     for slot in range(len(families)):
         copy_into(families[slot], larger[slot])
     return larger

@@ -44,14 +44,14 @@ class IntervalMiner:
 
     def digest(self, top: int) -> Rules:
         """The first `top` rules of the digest."""
-        goal, steps = self._goal(True, top), self._steps_for_search
+        goal, steps = self._goal(True, top), self._allowance()
         roots = self._families(self._stems)
         boxes, _ = self._search(goal, roots, roots[:0], steps)
         return self._describe(boxes)
 
     def most_general(self) -> Rules:
         """The passing rules that lie within no other, the most valid first."""
-        goal, steps = self._goal(False, MAX_STEPS), self._steps_for_search
+        goal, steps = self._goal(False, MAX_STEPS), self._allowance()
         roots = self._families(self._stems)
         found = {(): roots[:0]}
         for index, stem in enumerate(self._stems.tolist()):
@@ -97,15 +97,10 @@ class IntervalMiner:
         stems, _ = walk(blocks, self.thresholds, everything, worst=self.certain, then=self.then)
         return stems
 
-    @property
-    def _steps(self) -> int:
-        return MAX_STEPS * _STEP_OVERHEAD // (_STEP_OVERHEAD + len(self.table) // 64)
-
-    @property
-    def _steps_for_search(self) -> int:
-        left = self._steps - _STEM_STEPS * len(self._stems)
-        self._check_steps(left)
-        return left
+    def _allowance(self) -> int:
+        """The steps that are left for searching, once every stem has been paid for."""
+        small_steps = _within_limit(MAX_STEPS - _STEM_STEPS * len(self._stems))
+        return small_steps * _STEP_OVERHEAD // (_STEP_OVERHEAD + len(self.table) // 64)
 
     def _goal(self, by_validity: bool, top: int) -> Goal:
         return Goal(self.thresholds.limits(len(self.table)), self.certain, by_validity, top)
@@ -118,14 +113,7 @@ class IntervalMiner:
 
     def _search(self, goal: Goal, roots: Codes, known: Codes, steps: int) -> tuple[Codes, int]:
         boxes, steps = search(self._rays, goal, roots, known, steps)
-        self._check_steps(steps)
-        return boxes, steps
-
-    def _check_steps(self, left: int) -> None:
-        if left < 0:
-            raise TooManyIntervalsError(
-                f"the search for intervals needs over {self._steps:,} steps"
-            )
+        return boxes, _within_limit(steps)
 
     def _describe(self, boxes: Codes) -> Rules:
         present = boxes[..., 0] != NONE
@@ -164,6 +152,12 @@ class IntervalMiner:
             _interval(domain[:ranked], first, last) if last < ranked > 1 else domain[first]
             for first, last in (spans - self._blocks.starts[column]).tolist()
         )
+
+
+def _within_limit(steps_left: int) -> int:
+    if steps_left < 0:
+        raise TooManyIntervalsError("the search for intervals reached its limit of work")
+    return steps_left
 
 
 def _interval(values: tuple[str, ...], first: int, last: int) -> Interval:

@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 
 from mining.blocks import NONE
-from mining.compiled import Codes, kernel, leaf
+from mining.compiled import Bits, Codes, kernel, leaf
 from mining.intervals.bounds import Goal, Rays, hope, tighten
 from mining.intervals.families import (
     OUTER_FIRST,
@@ -25,20 +25,13 @@ def search(rays: Rays, goal: Goal, roots: Codes, known: Codes, steps: int) -> tu
     The order is by falling least z, if that is the goal, and then the more general first; without
     that goal there is one root. Also returns the `steps` left: below 0, the search was cut short.
     """
-    places = roots.shape[1]
-    families = np.empty((len(roots) + 1, places, 4), np.int32)
-    kept = np.empty((len(known) + 1, places, 4), np.int32)
+    families, kept = with_room(roots, len(roots)), with_room(known, len(known))
     rows = np.empty((2, rays.sup.shape[1]), np.uint64)
-    queue, spare = [(0.0, 0, 0) for _ in range(0)], [0 for _ in range(0)]
-    for size in range(len(known)):
-        copy_into(known[size], kept[size])
+    queue, spare = [(0.0, 0, 0) for _ in range(0)], [0 for _ in range(0)]  # typed, and empty
     for slot in range(len(roots)):
-        copy_into(roots[slot], families[slot])
-        bound = hope(rays, goal, families[slot], rows)
-        if bound > -np.inf:
-            heapq.heappush(queue, (-bound, narrowness(rays, families[slot]), slot))
+        _offer(queue, rays, goal, families[slot], slot, rows)
     # A lone interval cannot always be widened: over the whole domain, it would be no rule.
-    tightens = not goal.by_validity and places > 2 and roots[0, 2, 0] != NONE
+    tightens = not goal.by_validity and roots.shape[1] > 2 and roots[0, 2, 0] != NONE
     size, used = len(known), len(roots)
     while queue and size - len(known) < goal.top and steps >= 0:
         slot = heapq.heappop(queue)[2]
@@ -57,16 +50,29 @@ def search(rays: Rays, goal: Goal, roots: Codes, known: Codes, steps: int) -> tu
             split(families[slot], families[other], rays.rows_before)
             for half in (slot, other):
                 alive = not tightens or tighten(rays, roots[0], families[half], rows[0])
-                bound = hope(rays, goal, families[half], rows) if alive else -np.inf
-                if bound > -np.inf:
-                    heapq.heappush(queue, (-bound, narrowness(rays, families[half]), half))
-                else:
+                if not (alive and _offer(queue, rays, goal, families[half], half, rows)):
                     spare.append(half)
     return kept[len(known) : size], steps
 
 
+@kernel
+def _offer(
+    queue: list[tuple[float, int, int]],
+    rays: Rays,
+    goal: Goal,
+    family: Codes,
+    slot: int,
+    rows: Bits,
+) -> bool:
+    """Queue a family, unless none of its boxes can pass."""
+    bound = hope(rays, goal, family, rows)
+    if bound > -np.inf:
+        heapq.heappush(queue, (-bound, _narrowness(rays, family), slot))
+    return bound > -np.inf
+
+
 @leaf
-def narrowness(rays: Rays, family: Codes) -> int:
+def _narrowness(rays: Rays, family: Codes) -> int:
     """A number that rises whenever the outer box gets less general."""
     total = 0
     for ends in family:

@@ -1,5 +1,7 @@
 import math
 import pickle
+import random
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -11,7 +13,7 @@ from mining.blocks import NONE, Blocks
 from mining.rules import describe, find_rules
 from mining.table import Table
 from mining.thresholds import Thresholds
-from tests import enumeration
+from tests import enumeration, oracles
 from tests.bridge import to_table
 
 ANYTHING = Thresholds(Fraction(0), Fraction(0))
@@ -64,11 +66,15 @@ def test_figures_agree_with_enumeration(seed):
         assert rule.corrected_p_value == extremes(corrected)
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_p_values_are_two_sided_and_reach_one_where_z_changes_sign(seed):
-    for _, rule in describe_everything(enumeration.random_case(seed)):
-        ends = [*rule.z, 0] if rule.z[0] < 0 < rule.z[1] else rule.z
-        assert rule.p_value == extremes(2 * norm.sf(np.abs(ends)))
+@pytest.mark.parametrize("seed", range(100))
+def test_p_values_agree_with_enumeration_even_where_z_changes_sign(seed):
+    rng = random.Random(seed)
+    rows = tuple(oracles.random_rows(rng, rng.randint(3, 13), [2, 2], rng.choice([0.15, 0.3, 0.5])))
+    case = replace(enumeration.random_case(0), rows=rows, ordered=(0,), max_length=1)
+    for implication, rule in describe_everything(case):
+        tallies = enumeration.tallies(rows, implication)
+        squares = [abs(float(enumeration.signed_z_squared(len(rows), *t))) for t in tallies]
+        assert rule.p_value == extremes(2 * norm.sf(np.sqrt(squares)))
 
 
 @pytest.mark.parametrize("seed", range(300))
