@@ -32,7 +32,10 @@ def mine_intervals(
     ends = options.max_ends or max(min(affordable, _MOST_ENDS), 2)
     lined_up = {name: line_up(subject.table[name], scale, ends) for name, scale in scales.items()}
     table = subject.table.replacing(column for column, _ in lined_up.values())
-    check_size(table)
+    try:
+        check_size(table)
+    except InputError as error:
+        raise InputError(f"{error}, or lower --max-ends" if options.max_ends else error) from None
     ordered = {name: count for name, (_, count) in lined_up.items()}
     miner = IntervalMiner(table, subject.decision, ordered, thresholds, options.certain, then)
     rules = _search(miner, options)

@@ -44,7 +44,7 @@ class IntervalMiner:
 
     def digest(self, top: int) -> Rules:
         """The first `top` rules of the digest."""
-        goal, steps = self._goal(True, top), self._allowance()
+        goal, steps = self._goal(True, min(top, MAX_STEPS)), self._allowance()
         roots = self._families(self._stems)
         boxes, _ = self._search(goal, roots, roots[:0], steps)
         return self._describe(boxes)
