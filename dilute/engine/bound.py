@@ -1,0 +1,131 @@
+"""A proved upper bound, by pricing the convex hulls of the limits.
+
+For any prices, no valid release scores more than the priced room in the limits plus, for each
+row, the most that it could earn alone. The local search only finds good prices; the proof is the
+exact search of every distinct row. Leaving a limit out can only raise the result.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from dilute.engine import implications, limits
+from dilute.engine.annealing import Schedule, anneal
+from dilute.engine.best_row import ABSENT, DECOY, MEMBER, TRUE, Prices, Tree, bound_rows
+from dilute.engine.clock import Clock
+from dilute.engine.kernels import Octets
+from dilute.engine.local_search import LocalSearch
+from dilute.engine.menus import CELLS, UNCERTAINTY
+from dilute.engine.pool import Pool
+from dilute.engine.problem import Problem
+from dilute.engine.quotas import Quotas
+from mining.apriori import stack
+from mining.blocks import NONE, unpack
+from mining.compiled import Codes, Floats, Ints
+from mining.counts import count
+
+_SCHEDULE = [Schedule(temperature=(0.1, 0.01), stiffness=(3.0, 3.0), wall_from=1.0, loyalty=0.0)]
+_MOST_COLUMNS, _MOST_DESCRIPTORS, _MOST_ROWS = 18, 1000, 200_000  # past these, rows are too hard
+_PER_STEP = 2e-9  # work
+
+
+def can_price(problem: Problem) -> bool:
+    """Is there hope of a bound below the ceiling? A z-test has no hull here."""
+    original = problem.original
+    return (
+        problem.thresholds.min_z is None
+        and problem.menus.objective != UNCERTAINTY
+        and 1 < len(original.columns) <= _MOST_COLUMNS
+        and len(original.sup) <= _MOST_DESCRIPTORS
+        and original.rows <= _MOST_ROWS
+    )
+
+
+def priced_bound(
+    problem: Problem, clock: Clock, rng: np.random.Generator, most_sweeps: float = 1500
+) -> float:
+    """An upper bound on the objective, or infinity if time runs out."""
+    ceilings = problem.scores(problem.original, ceiling=True)
+    relaxed = _relaxed(problem, (ceilings * problem.hideable).max(axis=0))
+    search = LocalSearch(Pool.empty(relaxed, relaxed=True), problem.original, rng, clock)
+    anneal(search, clock.part(0.55), _SCHEDULE[0], most_sweeps=most_sweeps)
+    priced = search.pool.prices > 0
+    from_sets = float(ceilings[~problem.hideable].sum())
+    bound = bound_at(relaxed, search.pool.watched[priced], search.pool.prices[priced], clock)
+    return bound + from_sets
+
+
+def _relaxed(problem: Problem, scores: Floats) -> Problem:
+    """Any one decoy earns a cell its best score, and only rules of up to three conditions count."""
+    menus = problem.menus._replace(
+        objective=CELLS, weights=scores, least_decoys=1, shaped=np.zeros_like(problem.menus.shaped)
+    )
+    return replace(
+        problem,
+        thresholds=replace(
+            problem.thresholds, max_length=min(problem.thresholds.max_length or 3, 3)
+        ),
+        certain=implications.none(),
+        menus=menus,
+        quotas=Quotas.none(*menus.anchor.shape),
+    )
+
+
+def bound_at(problem: Problem, priced: Codes, prices: Floats, clock: Clock) -> float:
+    """The bound that the given prices on uncovered implications prove, for counting cells."""
+    per_hit, per_miss, room = limits.hull(problem.limits, count(problem.original, priced, z=False))
+    order, market = _in_branching_order(problem, priced, prices * per_hit, prices * per_miss)
+    rows, copies = _distinct_rows(problem)
+    roles = np.ascontiguousarray(_roles(problem, rows)[:, order])
+    tree, bounds = Tree.empty(market), np.empty(len(rows))
+    most_nodes, done, chunk, last_call = 3000, 0, 4, clock.part(0.95)
+    while done < len(rows):
+        if not clock.left:
+            return math.inf
+        began, span = clock.now, slice(done, done + chunk)
+        clock.spend(_PER_STEP * bound_rows(market, roles[span], most_nodes, tree, bounds[span]))
+        done, took = done + chunk, max(clock.now - began, 1e-6)
+        pace = last_call.left / (took / chunk * max(len(rows) - done, 1))
+        most_nodes = int(np.clip(most_nodes * np.clip(pace, 0.5, 1.5), 1, 300_000))
+        chunk = int(np.clip(chunk * 0.02 / took, 1, 2 * chunk))
+    total = float(prices @ room + bounds @ copies)
+    return total + 1e-9 * (abs(total) + float(prices.sum()) * problem.original.rows)  # rounding
+
+
+def _in_branching_order(
+    problem: Problem, priced: Codes, per_hit: Floats, per_miss: Floats
+) -> tuple[Ints, Prices]:
+    """Renumber the descriptors so that the columns with most at stake are decided first."""
+    original = problem.original
+    padded = stack([priced, np.empty((0, 4), np.int32)])
+    present = padded != NONE
+    weights = np.broadcast_to((per_hit + per_miss)[:, None], padded.shape)[present]
+    at_stake = np.bincount(original.column_of[padded[present]], weights, len(original.columns))
+    columns = np.append(np.argsort(-at_stake[:-1], kind="stable"), len(at_stake) - 1)
+    order = np.concatenate([np.r_[original.span(column)] for column in columns])
+    renumbered = np.append(np.argsort(order), NONE)[padded].astype(np.int32)
+    renumbered[:, 1:].sort(axis=1)
+    sizes = np.diff(original.starts)[columns]
+    column_of = np.repeat(np.arange(len(columns)), sizes)
+    starts, scores = np.r_[0, np.cumsum(sizes)], problem.menus.weights[columns]
+    return order, Prices(starts, column_of, scores, renumbered, per_hit, per_miss)
+
+
+def _distinct_rows(problem: Problem) -> tuple[Ints, Ints]:
+    codes = np.column_stack([column.codes for column in problem.original.columns])
+    _, rows, copies = np.unique(codes, axis=0, return_index=True, return_counts=True)
+    order = np.argsort(rows)  # back to a random order, so that the pace of a few rows tells
+    return rows[order], copies[order]
+
+
+def _roles(problem: Problem, rows: Ints) -> Octets:
+    original = problem.original
+    inf, sup, allowed = (
+        unpack(bits, original.rows)[:, rows].T
+        for bits in (original.inf, original.sup, problem.menus.allowed)
+    )
+    hides = allowed & problem.hideable[rows][:, original.column_of]
+    return np.select([inf, sup, hides], [TRUE, MEMBER, DECOY], ABSENT).astype(np.uint8)

@@ -1,0 +1,125 @@
+"""Thresholds as limits on counts: how far over each is, and what one more row does to that.
+
+An uncovered implication must stay impossible: under the support threshold, or under a line in its
+hits and misses. Lines are scaled so that a hit and a miss together move them by 1.
+"""
+
+import numpy as np
+
+from mining.compiled import Flags, Floats, Ints
+from mining.counts import ELSEWHERE, HITS, MISSES
+from mining.thresholds import Limits, judge
+
+# The columns of an array of lines. A limit holds while either of the first two is at most 0.
+OVER_SUPPORT = 0  # rises by 1 with each hit
+OVER_LINE = 1
+PER_HIT = 2  # what a hit adds to OVER_LINE
+PER_MISS = 3  # what a miss takes from it
+PER_DECIDED = 4  # what another row with the decision takes from it, under a z-test
+FIELDS = 5
+
+NEVER = 1e9  # an OVER_SUPPORT that no narrowing can bring to 0
+_STRICT = 0.75  # turns "below 0" in integers into "at most 0", clear of rounding errors
+
+
+def excess(lines: Floats) -> Floats:
+    return np.minimum(lines[:, OVER_SUPPORT], lines[:, OVER_LINE])
+
+
+def near(limits: Limits, counts: Ints, margin: float) -> Flags:
+    """Which implications would be possible with `margin` more hits and as many fewer misses."""
+    shifted = counts.copy()
+    shifted[:, HITS] += int(margin)
+    shifted[:, MISSES] = np.maximum(counts[:, MISSES] - int(margin), 0)
+    close = judge(limits, shifted, False)
+    return close | judge(limits, counts, False) if limits.z_top else close
+
+
+def impossible_lines(limits: Limits, counts: Ints, original_counts: Ints) -> Floats:
+    """The limits that keep implications with these best-case counts impossible."""
+    top, bottom = limits.accuracy_top, limits.accuracy_bottom
+    hits, misses = counts[:, HITS], counts[:, MISSES]
+    lines = np.zeros((len(counts), FIELDS))
+    lines[:, OVER_SUPPORT] = hits - (limits.least_hits - 1)
+    lines[original_counts[:, HITS] >= limits.least_hits, OVER_SUPPORT] = NEVER
+    lines[:, OVER_LINE] = (hits * (bottom - top) - misses * top + _STRICT) / bottom
+    lines[:, PER_HIT], lines[:, PER_MISS] = 1 - top / bottom, top / bottom
+    if limits.z_top:
+        tangents = _z_tangents(limits, hits, misses, hits + counts[:, ELSEWHERE])
+        fails_accuracy = (
+            original_counts[:, HITS] * (bottom - top) < original_counts[:, MISSES] * top
+        )
+        looser = (tangents[:, OVER_LINE] < lines[:, OVER_LINE]) | ~fails_accuracy
+        lines[looser, OVER_LINE:] = tangents[looser, OVER_LINE:]
+        _agree(lines, judge(limits, counts, False))
+    return lines
+
+
+def certain_lines(limits: Limits, worst_counts: Ints) -> Floats:
+    """Two limits for each certain rule: on its support, and on its accuracy or z.
+
+    They limit the opposite implication, "C => not d", whose hits are the rule's worst-case misses.
+    """
+    top, bottom = limits.accuracy_top, limits.accuracy_bottom
+    hits, misses = worst_counts[:, HITS], worst_counts[:, MISSES]
+    support, quality = np.zeros((2, len(hits), FIELDS))
+    support[:, OVER_SUPPORT] = quality[:, OVER_SUPPORT] = NEVER
+    support[:, OVER_LINE], support[:, PER_MISS] = limits.least_hits - hits, 1
+    quality[:, OVER_LINE] = (misses * top - hits * (bottom - top) - 1 + _STRICT) / bottom
+    quality[:, PER_HIT], quality[:, PER_MISS] = top / bottom, 1 - top / bottom
+    if limits.z_top:
+        tangents = _z_tangents(limits, hits, misses, hits + worst_counts[:, ELSEWHERE])
+        mirrored = tangents[:, [OVER_LINE, PER_MISS, PER_HIT]] * [-1, 1, 1]
+        tighter = mirrored[:, 0] > quality[:, OVER_LINE]
+        quality[tighter, OVER_LINE:PER_DECIDED] = mirrored[tighter]
+        _agree(quality, ~judge(limits, worst_counts, True))
+    return np.vstack([support, quality])
+
+
+def hull(limits: Limits, original_counts: Ints) -> tuple[Floats, Floats, Floats]:
+    """`(a, b, c)` with `a hits - b misses <= c` in every valid release, without a z-test.
+
+    An implication that already has the support must stay inaccurate. Any other is bounded by the
+    chord from the support threshold, at no misses, to the most hits that its original misses allow.
+    """
+    top, bottom, spare = limits.accuracy_top, limits.accuracy_bottom, limits.least_hits - 1
+    misses = original_counts[:, MISSES]
+    if top == bottom:
+        slope = np.full(len(misses), float(limits.rows))
+    else:
+        most_hits = np.maximum(spare, (top * misses - 1) / (bottom - top))
+        slope = (most_hits - spare) / np.maximum(misses, 1)
+    supported = original_counts[:, HITS] > spare
+    per_hit = np.where(supported, 1 - top / bottom, 1 / (1 + slope))
+    return per_hit, 1 - per_hit, np.where(supported, -1 / bottom, spare * per_hit)
+
+
+def hull_lines(limits: Limits, counts: Ints, original_counts: Ints) -> Floats:
+    per_hit, per_miss, room = hull(limits, original_counts)
+    over = per_hit * counts[:, HITS] - per_miss * counts[:, MISSES] - room
+    return np.column_stack(
+        [np.full_like(over, NEVER), over, per_hit, per_miss, np.zeros_like(over)]
+    )
+
+
+def _z_tangents(limits: Limits, hits: Ints, misses: Ints, decided: Ints) -> Floats:
+    """The z threshold is a curve. These are its tangents at the present counts."""
+
+    def over(hits: Ints, misses: Ints, decided: Ints) -> Floats:
+        matched, prior = hits + misses, np.minimum(decided / limits.rows, 1)
+        spread = np.sqrt(matched * prior * (1 - prior))
+        return np.asarray(hits - matched * prior - limits.z_top / limits.z_bottom * spread)
+
+    now = over(hits, misses, decided)
+    per_hit = np.maximum(over(hits + 1, misses, decided) - now, 1e-3)
+    per_miss = now - over(hits, misses + 1, decided)
+    per_decided = np.maximum(now - over(hits, misses, decided + 1), 0)
+    return (
+        np.column_stack([now, now, per_hit, per_miss, per_decided]) / (per_hit + per_miss)[:, None]
+    )
+
+
+def _agree(lines: Floats, broken: Flags) -> None:
+    """Shift the lines that, being only tangents, contradict the exact test."""
+    wrong = (excess(lines) > 0) != broken
+    lines[wrong, OVER_LINE] = np.where(broken[wrong], 0.1, -0.01)

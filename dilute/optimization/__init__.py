@@ -1,0 +1,1 @@
+"""The main job: from a table and options to a checked release."""

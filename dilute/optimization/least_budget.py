@@ -1,0 +1,34 @@
+"""`--budget min`: the smallest budget that the search can make meet the requirements."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from dilute.engine.clock import Clock
+from dilute.engine.solve import Progress
+
+# Searches with a budget, for a time, from an earlier attempt's release.
+Attempt = Callable[[int, Clock, Progress | None], Progress]
+
+
+def least_budget(attempt: Attempt, clock: Clock) -> Progress:
+    """Try budgets 0, 1, 4, 16 and so on, bisect, and spend what is left on the least that works."""
+    failed, budget = -1, 0
+    met: Progress | None = None
+    latest = attempt(0, clock.part(0.12), None)
+    while True:
+        if latest.best.shortfall:
+            failed = budget
+        else:
+            met = latest
+        if met is None:
+            if not clock.left or latest.problem.quotas.shortfall(latest.problem.hideable):
+                return latest
+            budget = max(4 * budget, 1)
+        else:
+            used = len(met.problem.unexpected(met.best.release))
+            if used <= failed + 1 or clock.progress > 0.85:
+                return attempt(used, clock, met)
+            budget = (failed + used) // 2
+        share = clock.part(1, 0.09 * (clock.end - clock.start))
+        latest = attempt(budget, share, latest if latest.best.shortfall else None)
