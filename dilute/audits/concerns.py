@@ -75,9 +75,12 @@ def _about_columns(audit: Audit) -> Iterator[str]:
     if bare := [name for name in audit.bare_columns if name != audit.decision]:
         yield f"Published almost in full: {_listed(bare)}."
     if audit.undeniable_cells:
+        advice = "The default objective avoids this."
+        if not audit.pairing_known:
+            advice = "That is under a drawn pairing of rows; the true one may have none."
         yield (
             f"In {counted(audit.undeniable_cells, 'hidden cell')} no decoy is deniable, so the "
-            "published rules may give the value away. The default objective avoids this."
+            f"published rules may give the value away. {advice}"
         )
 
 
