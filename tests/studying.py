@@ -1,4 +1,4 @@
-"""Made-up results, for testing the parts of a study that do not care how they were found."""
+"""A tiny model to study, and made-up results for the parts that only present them."""
 
 from pathlib import Path
 
@@ -6,6 +6,8 @@ from dilute.options.study import StudyOptions
 from dilute.studies.outcomes import Failed, Figures, Finished
 from dilute.studies.plan import plan
 from dilute.studies.results import Study
+
+PAPER = Path(__file__).parents[1] / "models" / "paper.toml"
 
 
 def figures(score):

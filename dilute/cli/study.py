@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from dilute.studies.outcomes import Outcome
     from dilute.studies.results import Study
 
+_NARROW = ("hidden cells", "unexpected", "score", "guess rate")  # what fits in a terminal
+
 
 @click.command()
 @click.argument("table", metavar="TABLE|MODEL.toml")
@@ -84,8 +86,12 @@ def _summarise(result: Study) -> None:
     from dilute.studies.folder import PRIVATE
 
     swept = [name.replace("_", "-") for name in result.options.sweep]
-    rows = [[*o.point.settings.values(), *wording.figures(o)] for o in result.outcomes]
-    show_table([*swept, *wording.HEADINGS], rows, text_columns=len(swept))
+    shown = [wording.HEADINGS.index(heading) for heading in _NARROW]
+    rows = [
+        [*outcome.point.settings.values(), *(wording.figures(outcome)[i] for i in shown)]
+        for outcome in result.outcomes
+    ]
+    show_table([*swept, *_NARROW], rows, text_columns=len(swept))
     say("")
     for curve in result.curves:
         names = [f"objective {curve.objective}"] * ("objective" in swept) + [curve.label]

@@ -63,8 +63,8 @@ class Curve:
                 f"{self.name(first)} to {self.name(last)}, and does not level off."
             )
         return (
-            f"The knee is at {self.name(knee)}: the score is {change(first.score, knee.score)} "
-            f"on {self.name(first)}, against {change(first.score, last.score)} "
+            f"The knee is at {self.name(knee)}. Compared with {self.name(first)}, the score is "
+            f"{change(first.score, knee.score)} there and {change(first.score, last.score)} "
             f"at {self.name(last)}."
         )
 

@@ -27,6 +27,8 @@ _STYLE: dict[Any, Any] = {
     "text.usetex": False,
     "svg.fonttype": "none",
     "font.size": 11,
+    "figure.constrained_layout.h_pad": 0.1,
+    "figure.constrained_layout.w_pad": 0.1,
     "axes.titlelocation": "left",
     "axes.titlesize": 12,
     "axes.titleweight": "bold",
@@ -49,7 +51,7 @@ def draw(curves: Sequence[Curve], table: str) -> dict[str, bytes]:
 
 
 def _figure(curves: Sequence[Curve], table: str) -> Figure:
-    figure = Figure(figsize=(11, 6.4), layout="constrained")
+    figure = Figure(figsize=(11, 6.8), layout="constrained")
     panels = figure.subplot_mosaic("SH;SG", width_ratios=(2, 1), sharex=True)
     first = curves[0]
     values = rising({step.value for curve in curves for step in curve.steps})

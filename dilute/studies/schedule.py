@@ -53,6 +53,8 @@ def _start(point: Point, settled: Mapping[Point, Outcome]) -> Finished | None:
 def _collect(
     future: Future[Solved], point: Point, start: Finished | None, folder: Folder
 ) -> Outcome:
+    if future.cancelled():
+        raise DiluteError("the cluster's scheduler was lost; run the same command again to resume")
     try:
         solved = future.result()
     except DiluteError as error:

@@ -49,7 +49,7 @@ class Job:
         files = {
             RELEASE: table_csv(result.published.table),
             manifest_path(Path(RELEASE)).name: manifest.to_bytes(),
-            REPORT: render_report(audit).encode(),
+            REPORT: render_report(audit, result.near_rules).encode(),
             WARM_START: result.warm_start.to_bytes(),
         }
         figures = Figures(
@@ -60,7 +60,7 @@ class Job:
             objective_value=result.objective,
             bound=result.bound,
             status=result.status,
-            guess_rate=audit.guess_rate,
+            guess_rate=audit.guess_rate and round(audit.guess_rate, 4),
             seconds=round(time.monotonic() - started, 2),
         )
         return Solved(figures, result.seed, files)

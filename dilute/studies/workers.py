@@ -19,7 +19,8 @@ from dilute.studies.outcomes import Solved
 from dilute.studies.plan import MAX_POINTS
 
 CORES_PER_POINT = 2
-CONNECT_SECONDS = 10
+WAIT_FOR_SCHEDULER = 10  # seconds
+WAIT_FOR_WORKERS = 30
 
 Task = Callable[[], Solved]
 
@@ -85,12 +86,12 @@ def cluster(address: str, capacity: int) -> Iterator[Workers]:
     except ImportError:
         raise InputError("--scheduler needs Dask; install dilute's cluster extra") from None
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, timeout=WAIT_FOR_SCHEDULER, set_as_default=False)
     except (OSError, ValueError):
         raise InputError(f"no Dask scheduler answers at {address}; check --scheduler") from None
     with client:
         try:
-            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+            client.wait_for_workers(1, timeout=WAIT_FOR_WORKERS)
         except TimeoutError:
             raise InputError(f"the scheduler at {address} has no workers; start some") from None
         yield Workers(client.get_executor(pure=False).submit, capacity)

@@ -26,7 +26,8 @@ def test_seeds_are_averaged_and_failures_left_out():
     (curve,) = study.curves
     assert [step.score for step in curve.steps] == [100, 150, 160]
     assert curve.verdict == (
-        "The knee is at budget 1: the score is +50.0% on budget 0, against +60.0% at budget 9."
+        "The knee is at budget 1. "
+        "Compared with budget 0, the score is +50.0% there and +60.0% at budget 9."
     )
 
 

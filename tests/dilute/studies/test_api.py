@@ -1,0 +1,71 @@
+import stat
+
+import pandas as pd
+import pytest
+
+import dilute
+from tests.studying import PAPER
+
+TABLE = PAPER.with_suffix(".csv")
+OPTIONS = {"budget": [0, 1, 2], "objective": "cells,uncertainty", "seed": 1, "work_limit": 0.3}
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    return dilute.study(PAPER, out=tmp_path_factory.mktemp("study"), **OPTIONS)
+
+
+def test_results_describe_verified_releases(study):
+    results = pd.read_csv(study.folder / "results.csv")
+    assert len(results) == 6
+    assert results[["bound", "guess_rate", "seconds"]].notna().all(axis=None)
+    for row in results.itertuples():
+        release = study.folder / row.release
+        verdict = dilute.verify(TABLE, release)
+        assert verdict.valid
+        assert row.unexpected_rules == len(verdict.unexpected) <= row.budget
+        assert row.hidden_cells == release.read_text().count("{")
+
+
+def test_the_objective_never_falls_as_the_budget_grows(study):
+    results = study.to_frame()
+    assert results.groupby("objective").objective_value.is_monotonic_increasing.all()
+    hidden = results[results.objective == "cells"].hidden_cells.tolist()
+    assert hidden[-1] > hidden[0] == 13
+
+
+def test_the_folder_is_private_and_says_so(study):
+    assert "intersect" in (study.folder / "PRIVATE.txt").read_text()
+    assert stat.S_IMODE(study.folder.stat().st_mode) == 0o700
+
+
+def test_the_same_table_resumes_wherever_it_comes_from(study):
+    model = {"decision": "D", "as_is": True, "support": 0.1, "accuracy": 1}
+    again = dilute.study(pd.read_csv(TABLE), out=study.folder, **model, **OPTIONS)
+    assert all(point.resumed for point in again.outcomes)
+    assert again.to_frame().equals(study.to_frame())
+
+
+def test_a_changed_cell_or_option_is_noticed(study):
+    changed = pd.read_csv(TABLE)
+    changed.loc[0, "C"] = 2
+    model = {"decision": "D", "as_is": True, "support": 0.2, "accuracy": 1}
+    with pytest.raises(
+        dilute.InputError, match=r"changed: the table or its preparation, --support\)"
+    ):
+        dilute.study(changed, out=study.folder, **model, **OPTIONS)
+
+
+def test_bad_input_that_stops_every_point_leaves_no_folder(tmp_path):
+    with pytest.raises(dilute.InputError, match="nothing"):
+        dilute.study(PAPER, out=tmp_path / "study", keep="nothing")
+    assert not (tmp_path / "study").exists()
+
+
+@pytest.mark.parametrize(
+    ("out", "message"),
+    [(None, "give --out FOLDER"), ("release.csv", "give --out FOLDER"), (PAPER.parent, "itself")],
+)
+def test_out_must_be_a_folder_of_its_own(out, message):
+    with pytest.raises(dilute.InputError, match=message):
+        dilute.study(PAPER, out=out)
