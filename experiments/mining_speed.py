@@ -94,12 +94,12 @@ def compare_plain(data: Path, case: Case, patience: float) -> list[object]:
     return [case, *case.rules, *times, mlxtend, f"{call / seconds:.1f}"]
 
 
-def time_release(data: Path, case: Case, search_seconds: float) -> list[object]:
+def time_release(data: Path, case: Case, work: float) -> list[object]:
     frame = read(data, case.table)
     options = case.options(frame)
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder) / "release.csv"
-        search = {"objective": "cells", "time_limit": search_seconds, "seed": 0, "out": out}
+        search = {"objective": "cells", "work_limit": work, "seed": 0, "out": out}
         result = dilute.optimize(frame, **options, **search)
         from_file, rules = best_time(lambda: dilute.mine(out))
     expect(f"the release of {case}", len(rules), result.rules)
@@ -136,7 +136,7 @@ def main() -> None:
     arguments.add_argument(
         "--patience", type=float, default=30, help="seconds for each mlxtend run"
     )
-    arguments.add_argument("--time-limit", type=float, default=10, help="for each release; 0 skips")
+    arguments.add_argument("--work-limit", type=float, default=5, help="for each release; 0 skips")
     given = arguments.parse_args()
     data, case = given.shared / "data", "table (support, accuracy, length)"
     check_weka(data)
@@ -144,8 +144,8 @@ def main() -> None:
     rows = [compare_plain(data, each, given.patience) for each in CASES]
     print_table([case, "all rules", "minimal", *timed], rows)
     print_table(["german-credit", "ms", "best z"], compare_top(data, given.pysubgroup))
-    if given.time_limit:
-        rows = [time_release(data, each, given.time_limit) for each in CASES]
+    if given.work_limit:
+        rows = [time_release(data, each, given.work_limit) for each in CASES]
         print_table([case, "cells hidden", "rules", "DataFrame ms", "file ms"], rows)
 
 
