@@ -49,7 +49,7 @@ def examine(
     columns = _protections(hiding, before, after, thresholds, by_column)
     crowds = measure_crowds(before, after, rng)
     return Audit(
-        cells=sum(column.cells for column in columns.values()),
+        cells=sum(int(column.known.sum()) for column in prepared.table.columns),
         hidden_cells=sum(column.hidden_cells for column in columns.values()),
         bits=sum(column.bits for column in columns.values()),
         undeniable_cells=sum(column.undeniable_cells for column in columns.values()),
