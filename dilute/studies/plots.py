@@ -94,9 +94,7 @@ def _label(panels: dict[str, Axes], curve: Curve) -> None:
 def _caption(curves: Sequence[Curve]) -> str:
     lines = [curves[0].verdict] if len(curves) == 1 else []
     if any(curve.knee for curve in curves):
-        lines.append(
-            "A ring marks the knee, where the curve bends most and further steps buy less."
-        )
+        lines.append("A ring marks the knee: past it, further steps buy less.")
     if any(len(step.runs) > 1 for curve in curves for step in curve.steps):
         lines.append("Small dots are single seeds, and lines join their means.")
     return "\n".join(lines)

@@ -11,7 +11,7 @@ AXES = {
     "max_length": "Most conditions in a rule",
 }
 SCORES = {
-    "uncertainty": "Hidden cells, weighted by how hard they are to guess",
+    "uncertainty": "Points for cells that are hard to guess and well spread",
     "cells": "Hidden cells",
     "bits": "Bits hidden (log2 of set sizes)",
 }
@@ -34,7 +34,11 @@ def figures(outcome: Outcome) -> list[str]:
         f"{found.hidden_cells / found.cells:.1%}",
         f"{found.rules:,}",
         f"{found.unexpected_rules:,}",
-        f"{found.objective_value:,.1f}".removesuffix(".0"),
-        f"{found.bound:,.1f}".removesuffix(".0"),
+        _rounded(found.objective_value),
+        _rounded(found.bound),
         "-" if found.guess_rate is None else f"{found.guess_rate:.1%}",
     ]
+
+
+def _rounded(score: float) -> str:
+    return f"{score:,.0f}" if score >= 100 else f"{score:.3g}"
