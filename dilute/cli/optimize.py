@@ -16,7 +16,7 @@ from dilute.errors import InputError
 from dilute.options.optimize import OptimizeOptions
 
 if TYPE_CHECKING:
-    from dilute.engine.solve import Watcher
+    from dilute.engine.progress import Watcher
     from dilute.optimization.result import Result
 
 _SECONDS_BETWEEN_LOG_LINES = 5

@@ -6,14 +6,13 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from dilute.engine.clock import Clock
 from dilute.engine.local_search import LocalSearch, Setting
 from dilute.engine.menus import UNCERTAINTY
 from dilute.engine.problem import Problem
+from dilute.engine.repair import repair
 from dilute.engine.sweep import Mood
-from mining.blocks import Blocks, pack
+from mining.blocks import Blocks
 
 # Called between batches with the search and the progress, from 0 to 1.
 Review = Callable[[LocalSearch, float], None]
@@ -27,31 +26,32 @@ def _between(ends: tuple[float, float], progress: float) -> float:
 class Schedule:
     """Pairs run geometrically from start to end. Costs are in units of a typical cell's score."""
 
-    temperature: tuple[float, float] = (0.15, 0.03)
-    stiffness: tuple[float, float] = (2.0, 30.0)  # over the hits that a rule needs
+    temperature: tuple[float, float] = (0.06, 0.012)
+    stiffness: tuple[float, float] = (2.5, 40.0)
+    learning_rate: tuple[float, float] = (2.0, 0.4)
     wall: tuple[float, float] = (0.01, 3.0)
-    wall_from: float = 0.7
-    learning_rate: float = 1.0
-    loyalty: float = 0.03
-    show_percent: int = 20
-    hide_percent: int = 15
+    wall_from: float = 0.8
+    loyalty: float = 0.02
+    show_percent: int = 25
+    hide_percent: int = 20
 
-    def at(self, problem: Problem, progress: float, push: float) -> Setting:
-        unit, size = score_unit(problem), problem.limit_size
+    def at(self, problem: Problem, progress: float, urgency: float = 1.0) -> Setting:
+        unit = _score_unit(problem)
+        push = urgency * 10 * max(float(problem.menus.weights.max()), 1.0)
         band = 1 + (1 - progress) ** 2 * math.sqrt(problem.original.rows) / 4
         temperature = unit * _between(self.temperature, progress)
         kicks = self.show_percent, self.hide_percent
         walled = (progress - self.wall_from) / (1 - self.wall_from) if self.wall_from < 1 else -1
         return Setting(
             Mood(temperature, unit * self.loyalty, *kicks, push, band),
-            stiffness=unit * _between(self.stiffness, progress) / size,
+            stiffness=unit * _between(self.stiffness, progress),
             wall=unit * _between(self.wall, walled) if walled >= 0 else 0.0,
-            learning_rate=self.learning_rate,
-            margin=2 + 0.3 * math.sqrt(size),
+            learning_rate=_between(self.learning_rate, progress),
+            margin=2 + 0.3 * math.sqrt(problem.limits.least_hits),
         )
 
 
-def score_unit(problem: Problem) -> float:
+def _score_unit(problem: Problem) -> float:
     weights = problem.menus.weights[problem.menus.weights > 0]
     typical = float(weights.mean()) if len(weights) else 1.0
     return typical * (0.4 if problem.menus.objective == UNCERTAINTY else 1.0)
@@ -63,66 +63,33 @@ def anneal(
     schedule: Schedule,
     reviews: Sequence[Review] = (),
     most_sweeps: float = math.inf,
+    until: float = 1.0,
 ) -> Setting:
     """Run through the schedule, and return its last setting. The release may not be valid yet."""
     problem, first_sweep = search.pool.problem, search.sweeps
-    least_push = 10 * max(float(problem.menus.weights.max()), 1.0)
-    push, pushed_at = least_push, first_sweep
+    urgency, urged_at = 1.0, first_sweep
     while (progress := max(clock.progress, (search.sweeps - first_sweep) / most_sweeps)) < 1:
-        search.advance(schedule.at(problem, progress, push), 0.25)
+        search.advance(schedule.at(problem, until * progress, urgency), 0.25)
         for review in reviews:
-            review(search, progress)
-        if problem.quotas.any_needs and search.sweeps >= pushed_at + 2:
+            review(search, until * progress)
+        if problem.quotas.any_needs and search.sweeps >= urged_at + 2:
             lacking = problem.quotas.shortfall(problem.hidden(search.release))
-            push, pushed_at = min(push * (1.1 if lacking else 1), 30 * least_push), search.sweeps
-    return schedule.at(problem, 1.0, push)
+            urgency, urged_at = min(urgency * (1.1 if lacking else 1), 30), search.sweeps
+    return schedule.at(problem, until, urgency)
 
 
 def settle(search: LocalSearch, setting: Setting, clock: Clock) -> Blocks:
     """A valid release near the search's. Rows give way to a rising wall while there is time."""
-    problem, menus = search.pool.problem, search.menus
     highest_wall = 100 * max(setting.mood.push, setting.wall)
-    mood = setting.mood._replace(show_percent=70, hide_percent=0)
-    setting, first_sweep = replace(setting, mood=mood, wall=max(setting.wall, 0.1)), search.sweeps
-    while True:
+    setting = replace(setting, mood=setting.mood._replace(show_percent=70, hide_percent=0))
+    while clock.left and 0 < setting.wall < highest_wall:
         search.refresh(2 * setting.margin)
-        if not search.breaks_limits and not _withdraw_idle_waivers(search):
-            break
-        if not clock.left or search.sweeps > first_sweep + 100:
-            break
-        if setting.wall == highest_wall:  # from here on, decoys only go
-            search.menus = menus._replace(allowed=menus.allowed & search.release.sup)
+        if not search.breaks_limits:
+            if (working := search.pool.working_waivers(search.release)) is None:
+                break
+            search.waive(working)
         until = search.sweeps + 0.5
         while search.breaks_limits and search.sweeps < until and clock.left:
             search.advance(setting, 0.25, mine=False)
-        setting = replace(setting, wall=min(1.5 * setting.wall, highest_wall))
-    search.menus = menus
-    return restore_rows(problem, search.release)
-
-
-def _withdraw_idle_waivers(search: LocalSearch) -> bool:
-    """A waived implication that is not possible can leave several extensions that are."""
-    pool = search.pool
-    if not len(pool.waived) or len(pool.problem.unexpected(search.release)) <= pool.problem.budget:
-        return False
-    search.waive(pool.waived[pool.problem.possible(search.release, pool.waived)])
-    return True
-
-
-def restore_rows(problem: Problem, release: Blocks) -> Blocks:
-    """The last resort: put back about as few leading rows as make the release valid."""
-    rows = problem.original.rows
-
-    def restoring(leading: int) -> Blocks:
-        widened = release.sup & pack(np.arange(rows) >= leading)
-        return problem.widened(problem.original.sup | widened)
-
-    too_few, enough = 0, 0
-    while enough < rows and not problem.accepts(restoring(enough)):
-        too_few, enough = enough, max(4 * enough, 1 + rows // 500)
-    for _ in range(2 if enough > 1 else 0):
-        middle = (too_few + min(enough, rows)) // 2
-        too_few, enough = (
-            (too_few, middle) if problem.accepts(restoring(middle)) else (middle, enough)
-        )
-    return restoring(enough)
+        setting = replace(setting, wall=1.3 * setting.wall)
+    return repair(search.pool, search.release)

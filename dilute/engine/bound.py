@@ -27,7 +27,15 @@ from mining.blocks import NONE, unpack
 from mining.compiled import Codes, Floats, Ints
 from mining.counts import count
 
-_SCHEDULE = [Schedule(temperature=(0.1, 0.01), stiffness=(3.0, 3.0), wall_from=1.0, loyalty=0.0)]
+_SCHEDULE = [
+    Schedule(
+        temperature=(0.1, 0.01),
+        stiffness=(3.0, 3.0),
+        learning_rate=(2.0, 0.3),
+        wall_from=1.0,
+        loyalty=0.0,
+    )
+]
 _MOST_COLUMNS, _MOST_DESCRIPTORS, _MOST_ROWS = 18, 1000, 200_000  # past these, rows are too hard
 _PER_STEP = 2e-9  # work
 

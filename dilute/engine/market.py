@@ -20,7 +20,8 @@ from dilute.engine.pool import Pool
 from mining.blocks import pack
 from mining.compiled import Bits, lowest_bit, popcount
 
-REACH = FIELDS  # one more column of `lines`: how far under its limit the price still acts
+# Two more columns of `lines`. A price reaches as far under its limit as price over stiffness.
+REACH, HALF_STIFFNESS = FIELDS, FIELDS + 1
 _ZERO, _UNIT, _STEEP = np.float32(0), np.float32(1), np.float32(1e6)
 
 
@@ -30,8 +31,9 @@ class Market(NamedTuple):
     value: NDArray[np.uint32]  # [column, bit of a match]: the limit's descriptor in that column
     lines: Reals
     quotes: Reals  # [bit of a match, does the row have it now?]: cost of a hit, worth of a miss
-    terms: Reals  # half the stiffness, and the wall
     z_tested: bool
+    wall: np.float32 = _ZERO
+    echo: int = 1  # how many times each change is counted
 
     @classmethod
     def of(cls, pool: Pool) -> Market:
@@ -62,7 +64,6 @@ class Market(NamedTuple):
             value[:-1].reshape(columns, -1),
             lines,
             np.zeros((2 * bits, 2), np.float32),
-            np.zeros(2, np.float32),
             pool.problem.limits.z_top > 0,
         )
 
@@ -74,8 +75,8 @@ def _rise(market: Market, limit: int, before: np.float32, after: np.float32) -> 
     old, new = max(reach + before, _ZERO), max(reach + after, _ZERO)
     was_over = min(max(before, _ZERO) * _STEEP, _UNIT + abs(before))
     is_over = min(max(after, _ZERO) * _STEEP, _UNIT + abs(after))
-    rise: np.float32 = (new - old) * (new + old) * market.terms[0]
-    return rise + market.terms[1] * (is_over - was_over)  # type: ignore[no-any-return]
+    rise: np.float32 = (new - old) * (new + old) * market.lines[limit, HALF_STIFFNESS]
+    return rise + market.wall * (is_over - was_over)  # type: ignore[no-any-return]
 
 
 @inline
@@ -112,6 +113,7 @@ def price_cell(market: Market, column: int, at_stake: Bits, held: Bits, cost: Re
 def exchange(market: Market, old: Bits, new: Bits, commit: bool) -> float:
     """The cost of a row changing its match, or with `commit` make the change and count limits."""
     half, lines, total = len(old) // 2, market.lines, 0.0
+    times = market.echo if commit else 1
     for word in range(half):
         old_hits, old_misses = old[word], old[half + word]
         new_hits, new_misses = new[word], new[half + word]
@@ -120,8 +122,8 @@ def exchange(market: Market, old: Bits, new: Bits, commit: bool) -> float:
             position = lowest_bit(rest)
             rest &= rest - ONE
             limit = np.uint64(word * 64 + position)
-            hits = np.float32(bit(new_hits, position) - bit(old_hits, position))
-            misses = np.float32(bit(new_misses, position) - bit(old_misses, position))
+            hits = np.float32(times * (bit(new_hits, position) - bit(old_hits, position)))
+            misses = np.float32(times * (bit(new_misses, position) - bit(old_misses, position)))
             support, line = lines[limit, OVER_SUPPORT], lines[limit, OVER_LINE]
             moved = line + hits * lines[limit, PER_HIT] - misses * lines[limit, PER_MISS]
             if commit:

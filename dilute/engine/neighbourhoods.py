@@ -1,48 +1,68 @@
-"""CP-SAT on a few cells at a time, chosen around the limits that cost the most."""
+"""CP-SAT on the cells that are in doubt, with the rest of the release held still.
+
+From the incumbent, a few sweeps with soft limits let rows trade places on the tight implications.
+That release is better but not valid. The cells that moved are the neighbourhood, and CP-SAT finds
+the best valid mix of the two.
+"""
 
 from __future__ import annotations
 
-from itertools import islice
+from dataclasses import replace
 
 import numpy as np
 
 from dilute.engine.clock import Clock
 from dilute.engine.encoding import Encoding, Outcome
-from dilute.engine.options import Cell, Option, decoys_held, menu, option
-from dilute.engine.pool import Pool
+from dilute.engine.local_search import LocalSearch, Setting
+from dilute.engine.options import Cell, Option, decoys_held, option
 from dilute.engine.problem import Solution
-from mining.blocks import NONE, unpack
+from mining.blocks import Blocks
 
-_MOST_OPTIONS = 6
+N = dict(solve=0.4, sweeps=2, size=300.0)
+_LEAST_CELLS, _MOST_CELLS = 20, 5000
 
 
 class Neighbourhoods:
-    def __init__(self, pool: Pool, rng: np.random.Generator) -> None:
-        self.pool, self._rng, self._size = pool, rng, 60.0
+    """They grow while CP-SAT can finish them, and shrink when it cannot."""
+
+    def __init__(self, search: LocalSearch, soft: Setting) -> None:
+        self._search, self._soft, self._cells = search, soft, N["size"]
 
     def improve(self, incumbent: Solution, clock: Clock) -> Outcome:
-        problem = self.pool.problem
-        self.pool = pool = self.pool.refreshed(incumbent.release, 3)
-        free = self._free_cells(incumbent)
-        encoding = Encoding(problem, incumbent, free, pool.waived)
-        outcome = encoding.solve(
-            pool.watched, clock.part(1, 0.5), int(self._rng.integers(2**31)), 1
-        )
-        self._size = max(self._size * (1.2 if outcome.proved else 0.8), 10)
+        search, problem = self._search, self._search.pool.problem
+        free = self._free_cells(incumbent.release, self._wander(incumbent, clock))
+        search.restart(incumbent.release)
+        search.refresh(2 * self._soft.margin)
+        encoding = Encoding(problem, incumbent, free, search.pool.waived)
+        seed = int(search.rng.integers(2**31))
+        outcome = encoding.solve(search.pool.watched, clock.part(1, N["solve"]), seed, workers=1)
+        resized = self._cells * 1.25 if outcome.proved else 0.8 * len(free)
+        self._cells = float(np.clip(resized, _LEAST_CELLS, _MOST_CELLS))
         return outcome
 
-    def _free_cells(self, incumbent: Solution) -> dict[Cell, list[Option]]:
-        problem, rng = self.pool.problem, self._rng
+    def _wander(self, incumbent: Solution, clock: Clock) -> list[Blocks]:
+        """Releases on the way from the incumbent, until enough cells have moved."""
+        search, problem, stops = self._search, self._search.pool.problem, []
+        search.restart(incumbent.release)
+        stride = min(1.0, self._cells / incumbent.release.rows)
+        moved = np.zeros_like(incumbent.release.sup)
+        while len(stops) < 10 and clock.left and problem.cells_with(moved).sum() < self._cells:
+            until = search.sweeps + stride
+            while search.sweeps < until - 1e-9:
+                search.advance(self._soft, min(0.25, until - search.sweeps))
+            stops.append(replace(search.release, sup=search.release.sup.copy()))
+            moved |= search.release.sup ^ incumbent.release.sup
+        return stops
+
+    def _free_cells(self, incumbent: Blocks, stops: list[Blocks]) -> dict[Cell, list[Option]]:
+        problem = self._search.pool.problem
+        moved = np.zeros(problem.menus.anchor.shape, np.bool_)
+        for stop in stops:
+            moved |= problem.cells_with(stop.sup ^ incumbent.sup)
+        rows = self._search.rng.permutation(np.flatnonzero(moved.any(axis=1)))
         free = {}
-        columns = len(problem.original.columns)
-        for row in rng.permutation(problem.original.rows)[
-            : max(int(self._size) // columns, 2)
-        ].tolist():
-            for column in range(columns):
-                cell = row, column
-                listed = list(islice(menu(problem, cell), _MOST_OPTIONS))
-                if (held := decoys_held(problem, incumbent.release, cell)) and held not in listed:
-                    listed.append(held)
-                if listed:
-                    free[cell] = [option(problem, cell, decoys) for decoys in listed]
+        for row in rows[np.cumsum(moved[rows].sum(axis=1)) <= self._cells].tolist():
+            for column in np.flatnonzero(moved[row]).tolist():
+                seen = {decoys_held(problem, each, (row, column)) for each in (incumbent, *stops)}
+                free[row, column] = [option(problem, (row, column), d) for d in sorted(seen) if d]
         return free

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from dilute.engine.problem import Problem
 from mining.apriori import stack, walk
 from mining.blocks import Blocks
 from mining.compiled import Codes, Flags, Floats, Ints
-from mining.counts import count
+from mining.counts import HITS, count
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,7 @@ class Pool:
     waived: Codes
     relaxed: bool
     watched: Codes
-    original_counts: Ints
+    origins: Ints  # see `_origins`
     lines: Floats
     prices: Floats
     visited: int = 0  # implications that the last refresh looked at
@@ -35,7 +37,7 @@ class Pool:
     @classmethod
     def empty(cls, problem: Problem, *, relaxed: bool = False) -> Pool:
         kept = 0 if relaxed else 2 * len(problem.certain)
-        nothing, no_counts = implications.none(), np.zeros((0, 4), np.int64)
+        nothing, no_counts = implications.none(), np.zeros((0, 2, 4), np.int64)
         lines = np.zeros((kept, limits.FIELDS))
         return cls(problem, nothing, relaxed, nothing, no_counts, lines, np.zeros(kept))
 
@@ -49,28 +51,48 @@ class Pool:
         """About how many rows each limit is exceeded by. It holds at 0 and below."""
         return limits.excess(self.lines)
 
+    @cached_property
+    def sizes(self) -> Floats:
+        """The scale of each limit, in rows: between the support threshold and its own hits."""
+        least = self.problem.limits.least_hits
+        hits = np.full(len(self.lines), float(least))
+        hits[: len(self.watched)] = np.maximum(self.origins[:, 0, HITS], least)
+        return np.sqrt(least * hits)
+
     def dearest(self) -> Codes:
         """The watched implications that have a price, highest first."""
         prices = self.prices[: len(self.watched)]
         return self.watched[np.argsort(-prices, kind="stable")[: np.count_nonzero(prices)]]
 
-    def refreshed(self, release: Blocks, margin: float) -> Pool:
-        """Mine `release` for implications within `margin` rows of their limits; keep the priced."""
-        problem, size = self.problem, len(self.watched)
+    def refreshed(self, release: Blocks, margin: float, most_new: int = sys.maxsize) -> Pool:
+        """Mine `release` for implications within `margin` rows of their limits; keep the priced.
+
+        Of those not yet watched, only the `most_new` that are furthest over are taken.
+        """
+        problem = self.problem
         watched, counts, visited = self._mine(release, margin)
-        priced = self.watched[self.prices[:size] > 0]
+        new = np.flatnonzero(implications.locate(watched, self.watched) < 0)
+        over = limits.excess(limits.impossible_lines(problem.limits, counts[new], 0 * counts[new]))
+        left_out = new[np.argsort(-over, kind="stable")[most_new:]]
+        watched, counts = np.delete(watched, left_out, axis=0), np.delete(counts, left_out, axis=0)
+        priced = self.watched[self.prices[: len(self.watched)] > 0]
         distant = priced[implications.locate(priced, watched) < 0]
         if len(distant):
             both = stack([watched, distant])
             order = implications.sorting(both)
             far_counts = count(release, distant, z=problem.limits.z_top > 0)
             watched, counts = both[order], np.vstack([counts, far_counts])[order]
-        before = implications.locate(watched, self.watched)
-        stays = before >= 0
-        prices, original_counts = np.zeros(len(watched)), np.empty_like(counts)
-        prices[stays] = self.prices[before[stays]]
-        original_counts[stays] = self.original_counts[before[stays]]
-        original_counts[~stays] = count(problem.original, watched[~stays], z=False)
+        pool = self.watching(watched, counts, release)
+        return replace(pool, visited=visited, surprise=float(over.max(initial=0)))
+
+    def watching(self, watched: Codes, counts: Ints, release: Blocks) -> Pool:
+        """A pool of these implications, which have these counts. Known ones keep their prices."""
+        problem, before = self.problem, implications.locate(watched, self.watched)
+        known = before >= 0
+        prices, origins = np.zeros(len(watched)), np.empty((len(watched), 2, 4), np.int64)
+        prices[known], origins[known] = self.prices[before[known]], self.origins[before[known]]
+        origins[~known] = _origins(problem, watched[~known])
+        counts, original_counts = np.maximum(counts + origins[:, 1], 0), origins[:, 0]
         if self.relaxed:
             lines = limits.hull_lines(problem.limits, counts, original_counts)
         else:
@@ -78,21 +100,23 @@ class Pool:
             if len(problem.certain):
                 worst = count(release, problem.certain, worst=True)
                 lines = np.vstack([lines, limits.certain_lines(problem.limits, worst)])
-        return replace(
-            self,
-            watched=watched,
-            original_counts=original_counts,
-            lines=lines,
-            prices=np.concatenate([prices, self.prices[size:]]),
-            visited=visited,
-            surprise=float(limits.excess(lines)[: len(stays)][~stays].max(initial=0)),
-        )
+        prices = np.concatenate([prices, self.prices[len(self.watched) :]])
+        return replace(self, watched=watched, origins=origins, lines=lines, prices=prices)
 
     def waiving(self, waived: Codes) -> Pool:
         """This pool with other waivers. What they cover loses its price, and goes on refreshing."""
         prices = self.prices.copy()
         prices[: len(self.watched)] *= ~implications.generalises(waived, self.watched).any(axis=0)
         return replace(self, waived=implications.ordered(waived), prices=prices)
+
+    def working_waivers(self, release: Blocks) -> Codes | None:
+        """The waivers to keep if `release` is over the budget, or None if it is not.
+
+        A waived implication that is not possible itself can leave several extensions that are.
+        """
+        if not len(self.waived) or len(self.problem.unexpected(release)) <= self.problem.budget:
+            return None
+        return self.waived[self.problem.possible(release, self.waived)]
 
     def _mine(self, release: Blocks, margin: float) -> tuple[Codes, Ints, int]:
         problem, visited = self.problem, 0
@@ -115,3 +139,16 @@ class Pool:
             release, problem.thresholds, visit, skip_dominated=long_rules, spare_hits=int(margin)
         )
         return watched, counts, visited
+
+
+def _origins(problem: Problem, watched: Codes) -> Ints:
+    """For each implication: its counts in the original, and a correction to all its counts.
+
+    A sample stands for the whole table, so the correction cancels its luck of the draw.
+    """
+    z_tested = problem.limits.z_top > 0
+    counts = expected = count(problem.original, watched, z=z_tested)
+    if problem.whole is not None:
+        share = problem.original.rows / problem.whole.rows
+        expected = np.rint(share * count(problem.whole, watched, z=z_tested)).astype(np.int64)
+    return np.stack([expected, expected - counts], axis=1)

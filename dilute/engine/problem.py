@@ -44,24 +44,20 @@ class Problem:
     menus: Menus
     quotas: Quotas
     complete_menus: bool  # false if shapes were left out, so that a solver's optimum proves nothing
+    whole: Blocks | None = None  # the table that `original` is a sample of, if it is one
 
     @cached_property
     def limits(self) -> Limits:
         return self.thresholds.limits(self.original.rows)
 
     @cached_property
-    def limit_size(self) -> float:
-        """About how many rows a limit counts, which sets the scale of the search's settings."""
-        return max(float(self.limits.least_hits), 0.01 * self.original.rows)
-
-    @cached_property
     def hideable(self) -> Flags:
         """`[row, column]`: does the cell have one member, and a decoy on its menu?"""
-        return self._any_in_cell(self.menus.allowed) & self._any_in_cell(self.original.inf)
+        return self.cells_with(self.menus.allowed) & self.cells_with(self.original.inf)
 
     def hidden(self, release: Blocks) -> Flags:
         """`[row, column]`: is the cell hidden?"""
-        return self._any_in_cell(self.original.inf & ~release.inf)
+        return self.cells_with(self.original.inf & ~release.inf)
 
     def scores(self, release: Blocks, *, ceiling: bool = False) -> Floats:
         scores = np.empty(self.menus.anchor.shape)
@@ -111,6 +107,7 @@ class Problem:
     def _generalisations(self) -> Codes:
         return implications.generalisations(self.rules)
 
-    def _any_in_cell(self, bits: Bits) -> Flags:
+    def cells_with(self, bits: Bits) -> Flags:
+        """`[row, column]`: is the row in the bit set of any of the column's descriptors?"""
         by_column = np.bitwise_or.reduceat(bits, self.original.starts[:-1], axis=0)
         return unpack(by_column, self.original.rows).T

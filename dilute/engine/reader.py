@@ -13,11 +13,10 @@ import numpy as np
 
 from dilute.engine.kernels import ONE, Reals, bit, entry
 from dilute.engine.local_search import LocalSearch
-from dilute.engine.problem import Problem
 from mining.blocks import unpack
 from mining.compiled import Bits, Codes, Flags, Ints, lowest_bit
 
-P = dict(refits=(0.0, 0.12, 0.3, 0.5, 0.7), leaves=48, leaf=15, prior=2.0, memory=0.8, boost=3.0)
+P = dict(refits=(0.04, 0.15, 0.3, 0.5, 0.7), leaves=48, leaf=15, prior=2.0, memory=0.8, boost=3.0)
 _MOST_SAMPLED_CLUES = 1_500_000  # rows times features, for one tree
 _MOST_PAIRS = 2_000_000  # contexts times pairs of values, for one column
 _PER_CLUE, _PER_TREE, _PER_CELL = 3e-8, 1.5e-3, 2e-8  # work
@@ -35,10 +34,11 @@ class _Tally:
 class Reader:
     """A review that keeps the search's scores in step with its release."""
 
-    def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
-        self._problem, self._rng = problem, rng
+    def __init__(self, search: LocalSearch) -> None:
+        self._problem, self._rng = search.pool.problem, search.rng
         self._refits, self._tallied_at = 0, 0.0
         self._tallies: list[_Tally] = []
+        self.refit(search, learn=False)
 
     def __call__(self, search: LocalSearch, progress: float) -> None:
         if self._refits < len(P["refits"]) and progress >= P["refits"][self._refits]:
@@ -47,7 +47,7 @@ class Reader:
         elif search.sweeps >= self._tallied_at + 0.5:
             self._tally(search, P["memory"])
 
-    def refit(self, search: LocalSearch) -> None:
+    def refit(self, search: LocalSearch, learn: bool = True) -> None:
         original, release = self._problem.original, search.release
         unsure = np.bitwise_or.reduceat(release.sup & ~release.inf, release.starts[:-1], axis=0)
         clues = np.vstack([release.sup, unsure])
@@ -56,6 +56,8 @@ class Reader:
         sample = unpack(clues, sampled).T  # rows are in random order
         contexts = [
             self._contexts(column, clues, sample, np.flatnonzero(owner != column), search)
+            if learn
+            else np.zeros(release.rows, np.int64)
             for column in range(len(original.columns))
         ]
         sizes = np.diff(original.starts)

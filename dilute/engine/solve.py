@@ -1,78 +1,28 @@
-"""The engine's entry point, which only wires its parts together."""
+"""The engine's entry point, which only decides which phases run when, and on which core."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 
-from dilute.engine.annealing import Review, Schedule, anneal, restore_rows, settle
 from dilute.engine.bound import can_price, priced_bound
 from dilute.engine.clock import Clock
-from dilute.engine.local_search import LocalSearch
-from dilute.engine.menus import CELLS
+from dilute.engine.phases import Phases
 from dilute.engine.pool import Pool
-from dilute.engine.problem import TOLERANCE, Problem, Solution
-from dilute.engine.reader import Reader
-from dilute.engine.waivers import Waivers
+from dilute.engine.problem import Problem
+from dilute.engine.progress import Progress, Watcher
+from dilute.engine.repair import repair
 from mining.blocks import Blocks
 
-# Told the phase, the hidden cells of the release in hand, and the bound.
-Watcher = Callable[[str, int, float], None]
-
-_SWEEPS_BEFORE_PROOF = 300
-
-
-@dataclass(frozen=True)
-class Phase:
-    """What one part of the engine gained. `rounds` and `cuts` are CP-SAT's."""
-
-    name: str
-    gained_cells: int
-    gained_objective: float
-    spent: float
-    rounds: int = 0
-    cuts: int = 0
+_PROVABLE_CELLS = 400
+_SWEEPS_BEFORE_PROOF = 200
+S = dict(long=2500, bound=0.45, sweeps=600, share=0.6)
 
 
-@dataclass
-class Progress:
-    """The best release so far and what is proved. At the end, it is the engine's answer.
-
-    `problem` carries the scores that `best` and `bound` refer to, and `pool` the last prices.
-    """
-
-    problem: Problem
-    best: Solution
-    bound: float
-    pool: Pool
-    phases: list[Phase] = field(default_factory=list)
-    proved: bool = False
-
-    @property
-    def optimal(self) -> bool:
-        reached = self.best.objective >= self.bound - TOLERANCE and not self.best.shortfall
-        return self.proved or reached
-
-    def record(
-        self, name: str, found: Solution, spent: float, rounds: int = 0, cuts: int = 0
-    ) -> None:
-        before = self.best
-        self.best = found if found.beats(before) else before
-        cells, score = (
-            self.best.hidden_cells - before.hidden_cells,
-            self.best.objective - before.objective,
-        )
-        self.phases.append(Phase(name, cells, score, spent, rounds, cuts))
-
-    def tighten(self, bound: float) -> None:
-        menus = self.problem.menus
-        if menus.objective == CELLS and math.isfinite(bound) and not (menus.weights % 1).any():
-            bound = math.floor(bound + TOLERANCE)
-        self.bound = min(self.bound, bound)
+def _unwatched(phase: str, hidden_cells: int, bound: float) -> None:
+    pass
 
 
 def solve(
@@ -82,69 +32,71 @@ def solve(
     *,
     start: Blocks | None = None,
     fit_reader: bool = False,
-    watcher: Watcher = lambda phase, hidden_cells, bound: None,
+    watcher: Watcher = _unwatched,
 ) -> Progress:
     """The best release found in the time. `start` may be invalid; `fit_reader` refits scores."""
-    from dilute.engine.whole_table import is_small, solve_whole_table
-
-    progress = Progress(problem, problem.solution(problem.original), math.inf, Pool.empty(problem))
+    progress = Progress(Pool.empty(problem), problem.solution(problem.original))
+    phases = Phases(progress, rng, watcher)
     if not fit_reader:
         progress.tighten(problem.ceiling())
     if start is not None:
-        progress.record("warm start", problem.solution(restore_rows(problem, start)), 0.0)
-    if is_small(problem):
-        _search(progress, clock.part(0.2), rng, fit_reader, watcher, _SWEEPS_BEFORE_PROOF)
+        if not problem.accepts(start):
+            start = repair(progress.pool, start)
+        progress.record("warm start", problem.solution(start))
+    if problem.menus.anchor.size <= _PROVABLE_CELLS:
+        phases.search_locally(clock.part(0.2), fit_reader, most_sweeps=_SWEEPS_BEFORE_PROOF)
         fit_reader = False
-        if not progress.optimal and clock.left:
-            part = clock.part(0.7)
-            watcher("CP-SAT on the whole table", progress.best.hidden_cells, progress.bound)
-            watched = progress.pool.refreshed(progress.best.release, 3).watched
-            outcome = solve_whole_table(progress.problem, progress.best, watched, part, rng)
-            spent = part.now - part.start
-            progress.record(
-                "CP-SAT on the whole table", outcome.best, spent, outcome.rounds, outcome.cuts
-            )
-            progress.proved = outcome.proved
-            progress.tighten(outcome.bound)
-    if not progress.optimal and (clock.left or fit_reader):
+        if clock.left and not progress.optimal:
+            phases.solve_whole_table(clock.part(0.7))
+    if fit_reader or (clock.left and not progress.optimal):
+        on_two_cores = _share_rows if problem.original.rows > S["long"] else _race
         with ThreadPoolExecutor(1) as thread:
-            other = clock.fork()
-            bounding = (
-                thread.submit(priced_bound, problem, other.part(0.9), rng.spawn(1)[0])
-                if can_price(problem)
-                else None
-            )
-            _search(progress, clock, rng, fit_reader, watcher)
-            if bounding:
-                progress.tighten(bounding.result())
+            progress = on_two_cores(phases, clock, fit_reader, thread)
     if progress.optimal:
         progress.bound = progress.best.objective
     return progress
 
 
-def _search(
-    progress: Progress,
-    clock: Clock,
-    rng: np.random.Generator,
-    fit_reader: bool,
-    watcher: Watcher,
-    most_sweeps: float = math.inf,
-) -> None:
-    problem, began = progress.problem, clock.now
-    pool = progress.pool.waiving(problem.unexpected(progress.best.release))
-    search = LocalSearch(pool, progress.best.release, rng, clock)
-    reviews: list[Review] = [lambda s, _: watcher("local search", s.hidden_cells, progress.bound)]
-    if problem.budget:
-        reviews.append(Waivers())
-    if fit_reader:
-        reader = Reader(problem, rng)
-        reader(search, 0.0)
-        reviews.append(reader)
-    setting = anneal(search, clock.part(0.95), Schedule(), reviews, most_sweeps)
-    release = settle(search, setting, clock)
-    if fit_reader:
-        progress.problem = problem = replace(problem, menus=search.menus)
-        progress.best = problem.solution(progress.best.release)
-        progress.tighten(problem.ceiling())
-    progress.pool = replace(search.pool, problem=problem)
-    progress.record("local search", problem.solution(release), clock.now - began)
+def _share_rows(phases: Phases, clock: Clock, fit_reader: bool, thread: Executor) -> Progress:
+    """A long table needs all the sweeps it can get, so the second core joins in after the bound."""
+    progress, bound_clock = phases.progress, clock.fork().part(S["bound"])
+    bounding = thread.submit(_bound, progress, bound_clock, phases.rng.spawn(1)[0])
+    free_from = bound_clock.end if can_price(progress.problem) else clock.start
+
+    def second_core() -> Executor | None:
+        is_free = clock.now >= free_from if clock.repeatable else bounding.done()
+        return thread if is_free else None
+
+    _improve(phases, clock, fit_reader, second_core)
+    bounding.result()
+    return progress
+
+
+def _race(phases: Phases, clock: Clock, fit_reader: bool, thread: Executor) -> Progress:
+    """On a short table the search soon stalls, so the second core tries its own luck."""
+    progress, rival_clock = phases.progress, clock.fork()
+    rival = Phases(replace(progress), phases.rng.spawn(1)[0], _unwatched)
+
+    def run_rival() -> None:
+        _bound(progress, rival_clock.part(S["bound"]), rival.rng)
+        _improve(rival, rival_clock, fit_reader, lambda: None)
+
+    running = thread.submit(run_rival)
+    _improve(phases, clock, fit_reader, lambda: None)
+    running.result()
+    if not rival.progress.best.beats(progress.best):
+        return progress
+    if not fit_reader:
+        rival.progress.tighten(progress.bound)
+    return rival.progress
+
+
+def _bound(progress: Progress, clock: Clock, rng: np.random.Generator) -> None:
+    if can_price(progress.problem):
+        progress.tighten(priced_bound(progress.problem, clock, rng))
+
+
+def _improve(phases: Phases, clock: Clock, fit_reader: bool, second_core) -> None:
+    phases.search_locally(clock, fit_reader, second_core=second_core, most_sweeps=S["sweeps"])
+    if clock.left > 0.3:
+        phases.solve_neighbourhoods(clock)

@@ -66,13 +66,13 @@ class Search(NamedTuple):
 
 
 @entry
-def sweep(search: Search, first: int, visits: int) -> int:
-    """Visit rows in turn from `first`. Return the number of steps that took."""
+def sweep(search: Search, first: int, size: int, skip: int, visits: int) -> int:
+    """Go round `size` rows from `first`, past `skip` of them. Return the steps that took."""
     for limit in range(len(search.market.lines)):
         quote(search.market, limit)
     steps = 0
     for visit in range(visits):
-        steps += _visit(search, (first + visit) % len(search.menus.anchor))
+        steps += _visit(search, first + (skip + visit) % size)
     return steps
 
 
@@ -90,7 +90,7 @@ def _visit(search: Search, index: int) -> int:
     draft.order[first], draft.order[second] = draft.order[second], draft.order[first]
     dice = draw(draft.random, 100)
     kicked = dice < mood.show_percent + mood.hide_percent
-    checked = kicked or market.terms[1] > 0
+    checked = kicked or market.wall > 0
     gain = -_row_worth(search, index) if checked else 0.0
     if dice < mood.show_percent:
         _kick_to_show(search, index)
@@ -100,7 +100,7 @@ def _visit(search: Search, index: int) -> int:
     if checked:
         # Quotes add up exactly only for one cell's change, which is not enough near a wall.
         gain += _row_worth(search, index) - exchange(market, matches.old, matches.new, False)
-        if gain < (mood.temperature * _noise(draft) if kicked else -market.terms[1] / 2 - 1):
+        if gain < (mood.temperature * _noise(draft) if kicked else -market.wall / 2 - 1):
             return steps
     return steps + _commit(search, index)
 
@@ -273,6 +273,7 @@ def _commit(search: Search, index: int) -> int:
     for column in range(len(row.decoys)):
         change = np.int64(is_hidden(row, column)) - matches.was_hidden[column]
         if change:
+            change *= market.echo
             anchor = menus.anchor[index, column]
             draft.inf[anchor, word] ^= ONE << shift
             draft.hidden[column] += change

@@ -61,5 +61,5 @@ class Waivers:
         problem = search.pool.problem
         now, before = count(search.release, candidates), count(problem.original, candidates)
         slack = -limits.excess(limits.impossible_lines(problem.limits, now, before))
-        reach = 1 + REACH[0] * problem.limit_size * (1 - self._reviews / _REVIEWS)
+        reach = 1 + REACH[0] * problem.limits.least_hits * (1 - self._reviews / _REVIEWS)
         return np.asarray(np.exp(-np.clip(slack / reach, 0, 50)))

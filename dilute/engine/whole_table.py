@@ -14,11 +14,6 @@ from dilute.engine.problem import Problem, Solution
 from mining.compiled import Codes
 
 _MOST_OPTIONS_PER_CELL = 128
-_SMALL = 400  # cells
-
-
-def is_small(problem: Problem) -> bool:
-    return problem.menus.anchor.size <= _SMALL
 
 
 def solve_whole_table(

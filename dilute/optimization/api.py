@@ -12,7 +12,7 @@ import numpy as np
 from dilute.audits.glance import glance
 from dilute.engine.clock import Clock
 from dilute.engine.formulation import Brief
-from dilute.engine.solve import Progress, Watcher
+from dilute.engine.progress import Progress, Watcher
 from dilute.engine.warm import WarmStart
 from dilute.errors import InputError
 from dilute.optimization.least_budget import least_budget

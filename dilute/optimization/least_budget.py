@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from dilute.engine.clock import Clock
-from dilute.engine.solve import Progress
+from dilute.engine.progress import Progress
 
 # Searches with a budget, for a time, from an earlier attempt's release.
 Attempt = Callable[[int, Clock, Progress | None], Progress]

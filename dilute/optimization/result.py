@@ -9,7 +9,7 @@ from typing import Any
 from pandas import DataFrame
 
 from dilute.audits.glance import Glance
-from dilute.engine.solve import Phase
+from dilute.engine.progress import Phase
 from dilute.engine.warm import WarmStart
 from dilute.preparation.prepared import Prepared
 from dilute.releases.publishing import Published

@@ -8,7 +8,7 @@ import numpy as np
 
 from dilute.engine.menus import UNCERTAINTY
 from dilute.engine.problem import Problem
-from dilute.engine.solve import Progress
+from dilute.engine.progress import Progress
 from dilute.errors import RequirementError
 from mining.compiled import Flags
 from mining.rules import describe

@@ -11,7 +11,8 @@ from dilute.engine.clock import Clock
 from dilute.engine.formulation import Brief, formulate
 from dilute.engine.menus import UNCERTAINTY
 from dilute.engine.problem import Problem
-from dilute.engine.solve import Progress, Watcher, solve
+from dilute.engine.progress import Progress, Watcher
+from dilute.engine.solve import solve
 from dilute.engine.warm import WarmStart
 from dilute.optimization.shortfall import lacks_decoys
 from dilute.preparation.prepared import Prepared

@@ -1,0 +1,118 @@
+"""Making any release valid at once, by taking decoys back. Narrowing breaks no other limit."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from dilute.engine.kernels import ALL, ONE, entry, inline
+from dilute.engine.limits import NEVER, OVER_LINE, OVER_SUPPORT, PER_HIT, PER_MISS
+from dilute.engine.pool import Pool
+from dilute.engine.problem import Problem
+from mining.blocks import NONE, Blocks, pack
+from mining.compiled import Bits, Codes, Floats, Ints, lowest_bit, popcount
+
+_ROUNDS = 12  # one is enough, unless limits are tangents or hide behind one another
+
+
+def repair(pool: Pool, release: Blocks) -> Blocks:
+    """A valid narrowing of `release`."""
+    problem, original = pool.problem, pool.problem.original
+    release = problem.widened(release.sup.copy())
+    for _ in range(_ROUNDS):
+        pool = pool.refreshed(release, 0)
+        broken = np.flatnonzero(pool.excess > 0)
+        if not len(broken):
+            if (working := pool.working_waivers(release)) is None:
+                break
+            pool = pool.waiving(working)
+            continue
+        _narrow(
+            (original.inf, original.sup, release.inf, release.sup),
+            (original.starts, original.column_of),
+            pool.implications[broken],
+            int(np.searchsorted(broken, len(pool.watched))),
+            pool.lines[broken],
+            np.empty((2, original.sup.shape[1]), np.uint64),
+        )
+    return _restore_rows(problem, release)
+
+
+def _restore_rows(problem: Problem, release: Blocks) -> Blocks:
+    """The last resort, which cannot fail: put back more and more of the leading rows."""
+    rows, restored = problem.original.rows, 0
+    while restored < rows and not problem.accepts(release):
+        restored = max(2 * restored, 1 + rows // 200)
+        widened = release.sup & pack(np.arange(rows) >= restored)
+        release = problem.widened(problem.original.sup | widened)
+    return release
+
+
+Tables = tuple[Bits, Bits, Bits, Bits]  # the original's inf and sup, then the release's
+Layout = tuple[Ints, Ints]  # `starts` and `column_of`
+
+
+@entry
+def _narrow(
+    tables: Tables, layout: Layout, limits: Codes, first_certain: int, lines: Floats, rows: Bits
+) -> None:
+    for i in range(len(limits)):  # measure each line from the original, where nothing is to undo
+        hits, misses = _find_changes(tables, limits[i], i >= first_certain, rows)
+        lines[i, OVER_SUPPORT] -= hits
+        lines[i, OVER_LINE] -= hits * lines[i, PER_HIT] + misses * lines[i, PER_MISS]
+    for i in range(len(limits)):
+        hits, misses = _find_changes(tables, limits[i], i >= first_certain, rows)
+        per_hit, per_miss = lines[i, PER_HIT], lines[i, PER_MISS]
+        over_support = lines[i, OVER_SUPPORT] + hits
+        over_line = lines[i, OVER_LINE] + hits * per_hit + misses * per_miss
+        if min(over_support, over_line) <= 0:
+            continue
+        if lines[i, OVER_LINE] > 0 or over_support * max(per_hit, per_miss / 2) < over_line:
+            if over_support < NEVER / 2:
+                over_line, per_hit, per_miss = over_support, 1.0, 0.0
+        for turn in range(2):
+            undoes_hits = (turn == 0) == (per_hit > per_miss / 2)  # a miss takes about two cells
+            step = per_hit if undoes_hits else per_miss
+            for word in range(rows.shape[1] if step > 0 else 0):
+                rest = rows[0 if undoes_hits else 1, word]
+                while rest and over_line > 0:
+                    row_bit = ONE << np.uint64(lowest_bit(rest))
+                    rest ^= row_bit
+                    _undo(tables, layout, limits[i], word, row_bit, undoes_hits)
+                    over_line -= step
+
+
+@inline
+def _find_changes(tables: Tables, limit: Codes, opposite: bool, rows: Bits) -> tuple[int, int]:
+    """Fill `rows` with the hits that widening has added, and the misses that it has lost."""
+    old_inf, old_sup, inf, sup = tables
+    hits = misses = 0
+    for word in range(rows.shape[1]):
+        old_may = old_must = may = must = ALL
+        for descriptor in limit[1:]:
+            if descriptor != NONE:
+                old_may, may = old_may & old_sup[descriptor, word], may & sup[descriptor, word]
+                old_must, must = old_must & old_inf[descriptor, word], must & inf[descriptor, word]
+        old_decided = ~old_inf[limit[0], word] if opposite else old_sup[limit[0], word]
+        decided = ~inf[limit[0], word] if opposite else sup[limit[0], word]
+        rows[0, word] = may & decided & ~(old_may & old_decided)
+        rows[1, word] = old_must & ~old_decided & ~(must & ~decided)
+        hits, misses = hits + popcount(rows[0, word]), misses + popcount(rows[1, word])
+    return hits, misses
+
+
+@inline
+def _undo(
+    tables: Tables, layout: Layout, limit: Codes, word: int, row_bit: np.uint64, hit: bool
+) -> None:
+    """Restore one cell that makes the row a hit, or all the cells that keep it from being a miss."""
+    (old_inf, old_sup, inf, sup), (starts, column_of) = tables, layout
+    for position in range(len(limit) - 1, -1, -1):
+        descriptor = limit[position]
+        if descriptor == NONE or (hit and position and old_sup[descriptor, word] & row_bit):
+            continue
+        column = column_of[descriptor]
+        for value in range(starts[column], starts[column + 1]):
+            inf[value, word] |= old_inf[value, word] & row_bit
+            sup[value, word] &= old_sup[value, word] | ~row_bit
+        if hit:
+            return
