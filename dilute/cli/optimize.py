@@ -29,15 +29,15 @@ _SECONDS_BETWEEN_LOG_LINES = 5
 def optimize(table: str, as_json: bool, **given: Any) -> None:
     """Hide values in sets, keeping exactly the table's rules."""
     started = time.monotonic()
-    source, options = OptimizeOptions.load(table, given)
+    _, options = OptimizeOptions.load(table, given)
     if options.out is None:
         raise InputError("say where the release goes, such as --out release.csv")
-    from dilute.optimization.api import Supervision, optimize_with
-    from dilute.optimization.timing import Stopwatch
+    from dilute.optimization.api import optimize_with
+    from dilute.optimization.supervision import Stopwatch, Supervision
 
     with _progress() as watcher:
         stopwatch = Stopwatch(started, _announce_compilation)
-        result = optimize_with(source, options, Supervision(stopwatch, watcher))
+        result = optimize_with(table, given, Supervision(stopwatch, watcher))
     if as_json:
         show_json(result.to_json())
     else:
@@ -109,7 +109,7 @@ def _findings(result: Result, options: OptimizeOptions) -> Iterator[str]:
         yield f"A quick reader guesses {glance.guess_rate:.0%} of the hidden cells."
     yield (
         f"The decision is hidden in {glance.decision_hidden_share:.0%} of rows; "
-        f"{glance.rows_with_nothing_hidden:,} rows have nothing hidden."
+        f"rows with nothing hidden: {glance.rows_with_nothing_hidden:,}."
     )
     if glance.bare_columns:
         yield "Published almost in full: " + ", ".join(glance.bare_columns) + "."

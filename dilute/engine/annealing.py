@@ -40,12 +40,13 @@ class Schedule:
         push = urgency * 10 * max(float(problem.menus.weights.max()), 1.0)
         band = 1 + (1 - progress) ** 2 * math.sqrt(problem.original.rows) / 4
         temperature = unit * _between(self.temperature, progress)
+        highest_wall = unit * self.wall[1] + problem.quotas.greatest_reward(push)
         kicks = self.show_percent, self.hide_percent
         walled = (progress - self.wall_from) / (1 - self.wall_from) if self.wall_from < 1 else -1
         return Setting(
             Mood(temperature, unit * self.loyalty, *kicks, push, band),
             stiffness=unit * _between(self.stiffness, progress),
-            wall=unit * _between(self.wall, walled) if walled >= 0 else 0.0,
+            wall=_between((unit * self.wall[0], highest_wall), walled) if walled >= 0 else 0.0,
             learning_rate=_between(self.learning_rate, progress),
             margin=2 + 0.3 * math.sqrt(problem.limits.least_hits),
         )

@@ -22,20 +22,13 @@ from dilute.engine.menus import CELLS, UNCERTAINTY
 from dilute.engine.pool import Pool
 from dilute.engine.problem import Problem
 from dilute.engine.quotas import Quotas
+from dilute.engine.rehearsal import rehearse
 from mining.apriori import stack
 from mining.blocks import NONE, unpack
 from mining.compiled import Codes, Floats, Ints
 from mining.counts import count
 
-_SCHEDULE = [
-    Schedule(
-        temperature=(0.1, 0.01),
-        stiffness=(3.0, 3.0),
-        learning_rate=(2.0, 0.3),
-        wall_from=1.0,
-        loyalty=0.0,
-    )
-]
+_SCHEDULE = Schedule(stiffness=(3.0, 3.0), learning_rate=(2.0, 0.3), wall_from=1.0, loyalty=0.0)
 _MOST_COLUMNS, _MOST_DESCRIPTORS, _MOST_ROWS = 18, 1000, 200_000  # past these, rows are too hard
 _PER_STEP = 2e-9  # work
 
@@ -59,7 +52,8 @@ def priced_bound(
     ceilings = problem.scores(problem.original, ceiling=True)
     relaxed = _relaxed(problem, (ceilings * problem.hideable).max(axis=0))
     search = LocalSearch(Pool.empty(relaxed, relaxed=True), problem.original, rng, clock)
-    anneal(search, clock.part(0.55), _SCHEDULE[0], most_sweeps=most_sweeps)
+    rehearse(search, _SCHEDULE, clock.part(0.08))
+    anneal(search, clock.part(0.4), _SCHEDULE, most_sweeps=most_sweeps)
     priced = search.pool.prices > 0
     from_sets = float(ceilings[~problem.hideable].sum())
     bound = bound_at(relaxed, search.pool.watched[priced], search.pool.prices[priced], clock)

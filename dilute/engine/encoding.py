@@ -27,12 +27,14 @@ _PER_CONSTRAINT, _PER_ROUND, _PER_SOLVER_UNIT = 2e-5, 5e-3, 1.5  # work
 class Outcome:
     """`best` is valid. `proved` says that no choice of the free cells' options beats it.
 
-    `bound` holds for those choices that meet the requirements.
+    `bound` holds for those choices that meet the requirements, and no choice lacks fewer cells
+    than `least_shortfall`.
     """
 
     best: Solution
     proved: bool
     bound: float
+    least_shortfall: int
     rounds: int
     cuts: int
 
@@ -58,6 +60,7 @@ class Encoding:
     def solve(self, watched: Codes, clock: Clock, seed: int, workers: int) -> Outcome:
         """Solve, mine the answer, cut what it broke, and repeat. `watched` are cut at once."""
         problem, best, bound, rounds = self._problem, self._incumbent, math.inf, 0
+        shortfall = 0
         z_tested = problem.thresholds.min_z is not None
         if not z_tested:
             self._cuts.forbid(watched)
@@ -69,13 +72,15 @@ class Encoding:
                 break
             values = list(solver.response_proto.solution)
             most_gain = (solver.best_objective_bound - self._start_value) / self._scale
+            most_met = int(solver.best_objective_bound + 0.5) // self._outweighing
+            shortfall = max(shortfall, self._incumbent.shortfall - (most_met - self._start_met))
             if not best.shortfall and not self._incumbent.shortfall:
                 bound = min(bound, self._incumbent.objective + most_gain + self._rounding)
             candidate = problem.solution(self._variables.release(values))
             accepted = candidate.beats(best) and problem.accepts(candidate.release)
             if accepted or not candidate.beats(best):
                 best, proved = candidate if accepted else best, status == cp_model.OPTIMAL
-                return Outcome(best, proved, bound, rounds, self._cuts.added)
+                return Outcome(best, proved, bound, shortfall, rounds, self._cuts.added)
             broken = problem.unexpected(candidate.release)
             broken = broken[~implications.generalises(self._waived, broken).any(axis=0)]
             if not len(broken):
@@ -84,7 +89,7 @@ class Encoding:
                 self._cuts.forbid_as_in(candidate.release, broken[:_CUTS_PER_ROUND])
             else:
                 self._cuts.forbid(broken[:_CUTS_PER_ROUND])
-        return Outcome(best, False, bound, rounds, self._cuts.added)
+        return Outcome(best, False, bound, shortfall, rounds, self._cuts.added)
 
     def _set_objective(self) -> None:
         """Scores and bonuses, with each cell that a requirement lacks outweighing them all."""
@@ -102,9 +107,10 @@ class Encoding:
         self._scale = 1 if whole else _FINE_SCALE
         self._rounding = 0 if whole else len(scored) / _FINE_SCALE
         terms = [(round(score * self._scale), literal) for score, literal in scored]
-        outweighing = 1 + sum(weight for weight, _ in terms)
+        outweighing = self._outweighing = 1 + sum(weight for weight, _ in terms)
         terms += [(outweighing, literal) for literal in needed]
         self._start_value = sum(weight for weight, literal in terms if variables.hint(literal))
+        self._start_met = sum(map(variables.hint, needed))
         literals = [self._model.get_bool_var_from_proto_index(literal) for _, literal in terms]
         self._model.maximize(cp_model.LinearExpr.weighted_sum(literals, [w for w, _ in terms]))
 
@@ -151,7 +157,7 @@ def _run(
         parameters.max_deterministic_time = clock.left / _PER_SOLVER_UNIT
     else:
         parameters.max_time_in_seconds = clock.left
-    TUNE[0](parameters)
+    parameters.linearization_level = 2  # the either-or limits reach the LP only at this level
     with ThreadPoolExecutor(1) as thread:
         running = thread.submit(solver.solve, model)
         while not wait([running], timeout=0.05).done:
@@ -161,6 +167,3 @@ def _run(
         raise RuntimeError(f"dilute built an invalid model: {model.validate()}")
     clock.spend(_PER_ROUND + _PER_SOLVER_UNIT * solver.deterministic_time)
     return solver, running.result()
-
-
-TUNE = [lambda parameters: None]

@@ -22,8 +22,8 @@ Shape = tuple[int, ...]  # indexes into a column's domain
 
 # How `uncertainty` spreads its hiding. A cell's own score is at most its weight.
 ROW_BONUS = 2.0
-COLUMN_WISH, COLUMN_BONUS = 0.10, 0.5
-DECISION_WISH, DECISION_BONUS = 0.15, 4.0
+COLUMN_WISH, COLUMN_BONUS = 0.06, 0.3
+DECISION_WISH, DECISION_BONUS = 0.12, 3.0
 
 _WIDEST_RANGE = 16  # a cell has about half the square of this many ranges to choose from
 
@@ -63,6 +63,7 @@ def formulate(original: Blocks, thresholds: Thresholds, brief: Brief) -> Problem
         *_listing(original, shapes),
         np.zeros(anchor.shape, np.int32),
         np.ones(len(original.sup), np.float32),
+        floor=0.0,
     )
     certain = implications.none()
     if brief.keep_certain:

@@ -22,8 +22,14 @@ from mining.counts import count
 _PER_STEP, _PER_WORD, _PER_LIMIT, _PER_REFRESH, _PER_BATCH = 2.5e-9, 1.2e-9, 4e-7, 8e-4, 8e-5
 _BATCH_WORK = 0.02
 _MINING_SHARE = 0.15  # of the work, unless unwatched limits keep running away
-MN = [1500, 4]
+_NEW_LIMITS = 1500  # that one refresh may add, beside a quarter of the priced
 _RUNAWAY = 3  # margins
+
+SecondCore = Callable[[], Executor | None]  # gives a thread whenever one is free
+
+
+def no_second_core() -> None:
+    return None
 
 
 @dataclass(frozen=True)
@@ -49,8 +55,8 @@ class _Stretch:
 class LocalSearch:
     """The release may break limits while the search runs; `annealing.settle` brings it back.
 
-    `second_core` gives a thread when one is free. Each half of the rows then runs on its own copy
-    of the market and counts its changes twice, as a forecast of the other half's.
+    With a second core, each half of the rows runs on its own copy of the market and counts its
+    changes twice, as a forecast of the other half's. That is too rough once there is a wall.
     """
 
     def __init__(
@@ -59,7 +65,7 @@ class LocalSearch:
         start: Blocks,
         rng: np.random.Generator,
         clock: Clock,
-        second_core: Callable[[], Executor | None] = lambda: None,
+        second_core: SecondCore = no_second_core,
     ) -> None:
         self.pool, self.rng, self.clock, self.second_core = pool, rng, clock, second_core
         self.menus = pool.problem.menus
@@ -89,12 +95,8 @@ class LocalSearch:
         """Is a watched limit exceeded? Straight after `refresh`, that covers all limits."""
         return bool((self.pool.excess > 0).any())
 
-    @property
-    def work_per_sweep(self) -> float:
-        return self._work_per_row * self.release.rows
-
     def refresh(self, margin: float) -> None:
-        most_new = MN[0] + np.count_nonzero(self.pool.prices) // MN[1]
+        most_new = _NEW_LIMITS + np.count_nonzero(self.pool.prices) // 4
         self.pool, self._margin = self.pool.refreshed(self.release, margin, most_new), margin
         self._market = Market.of(self.pool)
         work = _PER_REFRESH + _PER_LIMIT * len(self.pool.lines)

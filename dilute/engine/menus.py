@@ -13,7 +13,6 @@ from mining.compiled import Bits, Codes, Flags, Floats, Ints
 CELLS, BITS, UNCERTAINTY = range(3)
 OBJECTIVES = {"cells": CELLS, "bits": BITS, "uncertainty": UNCERTAINTY}
 
-HIDDEN_WORTH = 0.15  # of a cell's uncertainty, the part that it earns just by being hidden
 NO_CHOICE = -1e30
 _LEAST_GAIN = 1e-3  # a further decoy must earn this share of the cell's weight
 
@@ -38,6 +37,7 @@ class Menus(NamedTuple):
     shape_decoys: Codes
     profile: Codes
     odds: Reals
+    floor: float  # under `uncertainty`, what a cell earns just by being hidden
 
 
 class Row(NamedTuple):
@@ -90,7 +90,7 @@ def worth(menus: Menus, column: int, original: int, odds: float) -> float:
     elif menus.objective == CELLS:
         share = 1.0
     else:
-        share = HIDDEN_WORTH + (1.0 - HIDDEN_WORTH) * odds / (1.0 + odds)
+        share = menus.floor + (1.0 - menus.floor) * odds / (1.0 + odds)
     return float(menus.weights[column] * share)
 
 

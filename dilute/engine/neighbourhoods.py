@@ -18,15 +18,15 @@ from dilute.engine.options import Cell, Option, decoys_held, option
 from dilute.engine.problem import Solution
 from mining.blocks import Blocks
 
-N = dict(solve=0.4, sweeps=2, size=300.0)
-_LEAST_CELLS, _MOST_CELLS = 20, 5000
+_LEAST_CELLS, _FIRST_CELLS, _MOST_CELLS = 20, 300.0, 5000
+_SOLVER_TIME = 0.4
 
 
 class Neighbourhoods:
     """They grow while CP-SAT can finish them, and shrink when it cannot."""
 
     def __init__(self, search: LocalSearch, soft: Setting) -> None:
-        self._search, self._soft, self._cells = search, soft, N["size"]
+        self._search, self._soft, self._cells = search, soft, _FIRST_CELLS
 
     def improve(self, incumbent: Solution, clock: Clock) -> Outcome:
         search, problem = self._search, self._search.pool.problem
@@ -35,7 +35,7 @@ class Neighbourhoods:
         search.refresh(2 * self._soft.margin)
         encoding = Encoding(problem, incumbent, free, search.pool.waived)
         seed = int(search.rng.integers(2**31))
-        outcome = encoding.solve(search.pool.watched, clock.part(1, N["solve"]), seed, workers=1)
+        outcome = encoding.solve(search.pool.watched, clock.part(1, _SOLVER_TIME), seed, workers=1)
         resized = self._cells * 1.25 if outcome.proved else 0.8 * len(free)
         self._cells = float(np.clip(resized, _LEAST_CELLS, _MOST_CELLS))
         return outcome

@@ -14,6 +14,10 @@ from dilute.engine.problem import TOLERANCE, Problem, Solution
 Watcher = Callable[[str, int, float], None]
 
 
+def unwatched(phase: str, hidden_cells: int, bound: float) -> None:
+    """The watcher of a run that shows no progress."""
+
+
 @dataclass(frozen=True)
 class Phase:
     """What one part of the engine gained. `rounds` and `cuts` are CP-SAT's."""
@@ -32,8 +36,13 @@ class Progress:
     pool: Pool
     best: Solution
     bound: float = math.inf
-    proved: bool = False
+    proved: bool = False  # that nothing beats `best`
+    impossible: bool = False  # proved: no release meets the requirements
     phases: tuple[Phase, ...] = ()
+
+    @classmethod
+    def at_original(cls, problem: Problem) -> Progress:
+        return cls(Pool.empty(problem), problem.solution(problem.original))
 
     @property
     def problem(self) -> Problem:
@@ -43,6 +52,10 @@ class Progress:
     def optimal(self) -> bool:
         reached = self.best.objective >= self.bound - TOLERANCE and not self.best.shortfall
         return self.proved or reached
+
+    @property
+    def finished(self) -> bool:
+        return self.optimal or self.impossible
 
     def record(self, name: str, found: Solution, rounds: int = 0, cuts: int = 0) -> None:
         """Keep `found` if it is better. Turns of one phase add up."""

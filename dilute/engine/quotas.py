@@ -24,6 +24,10 @@ class Quotas(NamedTuple):
         nothing = np.zeros(columns, np.int64)
         return cls(np.zeros(rows, np.int64), nothing, 0.0, nothing, np.zeros(columns))
 
+    def greatest_reward(self, push: float) -> float:
+        """The most that quotas pay for one cell."""
+        return push * self.any_needs + self.row_bonus + float(self.column_bonus.max())
+
     @property
     def any_needs(self) -> bool:
         return bool(self.column_need.any() or self.row_need.any())

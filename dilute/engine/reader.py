@@ -1,8 +1,8 @@
 """The reader that `uncertainty` plays against, who guesses each hidden value from the release.
 
-A decision tree sorts each column's cells into contexts by the rest of the released row. Within a
-context, the odds of a decoy u against a true value v are how often a set with both really hid u,
-over how often it hid v. So a decoy that only ever stands beside one value soon earns nothing.
+Cells are sorted into contexts by the rest of the released row. Within a context, the odds of a
+decoy u against a true value v are how often a set with both really hid u, over how often it hid v.
+So a decoy that only ever stands beside one true value, and would point at it, soon earns nothing.
 """
 
 from __future__ import annotations
@@ -11,20 +11,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dilute.engine.kernels import ONE, Reals, bit, entry
+from dilute.engine.contexts import Clues
+from dilute.engine.kernels import ONE, Reals, entry
 from dilute.engine.local_search import LocalSearch
-from mining.blocks import unpack
-from mining.compiled import Bits, Codes, Flags, Ints, lowest_bit
+from dilute.engine.menus import Menus, Row, score_cells
+from mining.blocks import Blocks
+from mining.compiled import Bits, Codes, Ints, lowest_bit
+from mining.table import Column
 
-P = dict(refits=(0.04, 0.15, 0.3, 0.5, 0.7), leaves=48, leaf=15, prior=2.0, memory=0.8, boost=3.0)
-_MOST_SAMPLED_CLUES = 1_500_000  # rows times features, for one tree
-_MOST_PAIRS = 2_000_000  # contexts times pairs of values, for one column
-_PER_CLUE, _PER_TREE, _PER_CELL = 3e-8, 1.5e-3, 2e-8  # work
+_REFIT_SHARE, _LAST_REFIT = 0.3, 0.9  # of the time, and of the schedule
+_MEMORY = 0.8  # of the tallies, from one half sweep to the next
+_PRIOR_CELLS, _PRIOR_SHARE = 2.0, 0.05
+_FLOOR_RATIO = 3.0
+_FLOOR_ROWS = 1000
+_PER_CELL = 2e-8  # work
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Tally:
-    """One column's contexts."""
+    """One column's part of the reader."""
 
     prior: Reals  # [context, true value, 1]
     pairs: Reals  # [context, true value, member]: hidden cells, averaged over recent sweeps
@@ -35,98 +40,87 @@ class Reader:
     """A review that keeps the search's scores in step with its release."""
 
     def __init__(self, search: LocalSearch) -> None:
-        self._problem, self._rng = search.pool.problem, search.rng
-        self._refits, self._tallied_at = 0, 0.0
-        self._tallies: list[_Tally] = []
-        self.refit(search, learn=False)
+        self._original = search.pool.problem.original
+        self._contexts = [np.zeros(self._original.rows, np.int64)] * len(self._original.columns)
+        self._next_column = 0
+        self._refit_after = search.clock.now, search.sweeps
+        self._lay_out(search)
 
     def __call__(self, search: LocalSearch, progress: float) -> None:
-        if self._refits < len(P["refits"]) and progress >= P["refits"][self._refits]:
-            self._refits = sum(progress >= due for due in P["refits"])
-            self.refit(search)
+        time, sweeps = self._refit_after
+        if progress < _LAST_REFIT and search.clock.now >= time and search.sweeps >= sweeps:
+            self._refit(search)
         elif search.sweeps >= self._tallied_at + 0.5:
-            self._tally(search, P["memory"])
+            self._tally(search, _MEMORY)
 
-    def refit(self, search: LocalSearch, learn: bool = True) -> None:
-        original, release = self._problem.original, search.release
-        unsure = np.bitwise_or.reduceat(release.sup & ~release.inf, release.starts[:-1], axis=0)
-        clues = np.vstack([release.sup, unsure])
-        owner = np.r_[release.column_of, : len(unsure)]
-        sampled = min(release.rows, max(_MOST_SAMPLED_CLUES // len(clues), 500))
-        sample = unpack(clues, sampled).T  # rows are in random order
-        contexts = [
-            self._contexts(column, clues, sample, np.flatnonzero(owner != column), search)
-            if learn
-            else np.zeros(release.rows, np.int64)
-            for column in range(len(original.columns))
-        ]
-        sizes = np.diff(original.starts)
-        ends = np.cumsum([(c.max() + 1) * size**2 for c, size in zip(contexts, sizes, strict=True)])
-        odds, self._pairs = np.ones((2, ends[-1]), np.float32)
-        profile = np.empty_like(search.menus.anchor)
-        self._tallies = []
-        for column, (context, size) in enumerate(zip(contexts, sizes, strict=True)):
-            span = slice(ends[column - 1] if column else 0, ends[column])
-            start = original.starts[column]
-            kind = context * size + search.menus.anchor[:, column] - start
-            profile[:, column] = span.start + kind * size - start
-            seen = np.bincount(
-                kind[original.columns[column].single], minlength=(context.max() + 1) * size
-            )
-            seen = seen.reshape(-1, size, 1)
-            seen = seen + (seen.sum(axis=0) + 1e-3) / (seen.sum() + 1)
-            prior = (P["prior"] * seen / seen.sum(axis=1, keepdims=True)).astype(np.float32)
-            views = (flat[span].reshape(-1, size, size) for flat in (self._pairs, odds))
-            self._tallies.append(_Tally(prior, *views))
-        search.menus = search.menus._replace(profile=profile, odds=odds)
-        self._tally(search, 0.0)
-
-    def _contexts(
-        self, column: int, clues: Bits, sample: Flags, usable: Ints, search: LocalSearch
-    ) -> Ints:
-        from sklearn.tree import DecisionTreeClassifier
-
-        cells = self._problem.original.columns[column]
-        contexts = np.zeros(len(cells), np.int64)
-        rows = np.flatnonzero(cells.single[: len(sample)])
-        leaves = min(P["leaves"], _MOST_PAIRS // len(cells.domain) ** 2)
-        if leaves < 2 or len(rows) < 2 * P["leaf"] or not search.clock.left:
-            return contexts
-        hidden = sample[rows, len(search.release.sup) + column]
-        learner = DecisionTreeClassifier(
-            criterion="entropy",
-            max_leaf_nodes=leaves,
-            min_samples_leaf=P["leaf"],
-            random_state=int(self._rng.integers(2**31)),
+    def _refit(self, search: LocalSearch) -> None:
+        """Learn the columns in turn, as many as a fair part of the time left allows."""
+        clock, clues, columns = (
+            search.clock.part(0.15),
+            Clues.of(search.release),
+            len(self._contexts),
         )
-        tree = learner.fit(
-            sample[rows][:, usable], cells.codes[rows], 1 + P["boost"] * hidden
-        ).tree_
-        branches = np.column_stack([tree.children_left, tree.children_right])
-        _descend(clues, usable[np.maximum(tree.feature, 0)], branches, contexts)
-        search.clock.spend(_PER_TREE + _PER_CLUE * sample.size + _PER_CELL * len(cells))
-        return np.asarray((np.cumsum(tree.children_left < 0) - 1)[contexts])
+        for _ in range(columns):
+            column, self._next_column = self._next_column, (self._next_column + 1) % columns
+            self._contexts[column] = clues.contexts(column)
+            clock.spend(clues.work(column))
+            if not clock.left:
+                break
+        self._lay_out(search)
+        pause = (clock.now - clock.start) * (1 - _REFIT_SHARE) / _REFIT_SHARE
+        self._refit_after = clock.now + pause, search.sweeps + 1
+
+    def _lay_out(self, search: LocalSearch) -> None:
+        """Give the search a table of odds for the present contexts."""
+        starts, anchor = self._original.starts, search.menus.anchor
+        priors = list(map(_prior, self._original.columns, self._contexts))
+        ends = np.cumsum([0, *(prior.size * prior.shape[1] for prior in priors)])
+        odds, self._pairs = np.zeros((2, ends[-1]), np.float32)
+        profile, self._tallies = np.empty_like(anchor), []
+        for column, (context, prior) in enumerate(zip(self._contexts, priors, strict=True)):
+            size, span = prior.shape[1], slice(ends[column], ends[column + 1])
+            kind = context * size + anchor[:, column] - starts[column]
+            profile[:, column] = span.start + kind * size - starts[column]
+            pairs, own_odds = (flat[span].reshape(-1, size, size) for flat in (self._pairs, odds))
+            self._tallies.append(_Tally(prior, pairs, own_odds))
+        search.menus = search.menus._replace(profile=profile, odds=odds)
+        self._tally(search, memory=0.0)
 
     def _tally(self, search: LocalSearch, memory: float) -> None:
-        release, menus = search.release, search.menus
+        release, profile = search.release, search.menus.profile
+        hidden = np.bitwise_or.reduceat(
+            self._original.inf & ~release.inf, release.starts[:-1], axis=0
+        )
         self._pairs *= memory
-        hiding = self._problem.original.inf & ~release.inf
-        hidden = np.bitwise_or.reduceat(hiding, release.starts[:-1], axis=0)
-        _count_pairs(release.sup, hidden, release.column_of, menus.profile, 1 - memory, self._pairs)
+        _count_pairs(release.sup, hidden, release.column_of, profile, 1 - memory, self._pairs)
         for tally in self._tallies:
             as_truth = tally.pairs + tally.prior
             np.divide(as_truth.transpose(0, 2, 1), as_truth, out=tally.odds)
+        search.menus = search.menus._replace(floor=_floor(search.menus, release))
         self._tallied_at = search.sweeps
-        search.clock.spend(_PER_CELL * (menus.profile.size + len(self._pairs) / 4 + 5000))
+        search.clock.spend(_PER_CELL * (profile.size + len(self._pairs) / 4 + 5000))
 
 
-@entry
-def _descend(clues: Bits, clue_at: Ints, branches: Ints, leaves: Ints) -> None:
-    for row in range(len(leaves)):
-        node = 0
-        while branches[node, 0] >= 0:
-            node = branches[node, bit(clues[clue_at[node], row >> 6], row)]
-        leaves[row] = node
+def _floor(menus: Menus, release: Blocks) -> float:
+    """A floor that earns a fixed multiple of what misleading the reader does, on any table."""
+    plain = menus._replace(weights=np.ones_like(menus.weights), floor=0.0)
+    misses = np.empty_like(menus.anchor[:_FLOOR_ROWS], np.float64)
+    score_cells(plain, release.sup, Row.empty(menus), False, misses)
+    mean = _FLOOR_RATIO * (misses.sum() + 0.25) / (np.count_nonzero(misses) + 1)
+    return float(mean / (1 + mean))
+
+
+def _prior(cells: Column, contexts: Ints) -> Reals:
+    """A few imagined cells for each context, with its mix of true values."""
+    size, rows = len(cells.domain), cells.single
+    seen = np.bincount(
+        contexts[rows] * size + cells.codes[rows], minlength=(contexts.max() + 1) * size
+    )
+    seen = seen.reshape(-1, size, 1)
+    smoothed = seen + (seen.sum(axis=0) + 1e-3) / (seen.sum() + 1)
+    return (
+        _PRIOR_CELLS * smoothed / smoothed.sum(axis=1, keepdims=True) + _PRIOR_SHARE * seen
+    ).astype(np.float32)
 
 
 @entry

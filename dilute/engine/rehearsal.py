@@ -20,31 +20,36 @@ from dilute.engine.pool import Pool
 from dilute.engine.problem import Problem
 from mining.blocks import Blocks, pack
 
-R = dict(factor=8, rows=320, hits=12, share=0.2, sweeps=40, until=0.5, at=0.2, inner=0.5, open=10)
+_FACTOR = 8  # rows of a table for each of its sample
+_LEAST_ROWS, _LEAST_HITS = 320, 12  # for a sample to be telling
+_TRIAL_SWEEPS, _TRIAL_END = 40, 0.5  # a sample's part of the schedule
+_EARLY = 0.2  # the point in the schedule at which first sweeps are made
+_TURNS = 10
 
 
 def rehearse(search: LocalSearch, schedule: Schedule, clock: Clock) -> None:
-    """Make the first sweep of a search from the original follow a sample, if one is telling."""
+    """Give a search its first prices: from a sample if that can be, or else by starting slowly."""
     problem = search.pool.problem
-    rows = problem.original.rows // R["factor"] // 64 * 64
-    if rows < R["rows"] or problem.limits.least_hits < R["hits"] * R["factor"]:
+    rows = problem.original.rows // _FACTOR // 64 * 64
+    telling = rows >= _LEAST_ROWS and problem.limits.least_hits >= _LEAST_HITS * _FACTOR
+    if search.hidden_cells or not telling:
         _open_gradually(search, schedule, clock)
         return
     sample = _sample(problem, search, rows)
     trial = LocalSearch(Pool.empty(sample), sample.original, search.rng, search.clock)
     trial.second_core = search.second_core
-    rehearse(trial, schedule, clock.part(R["inner"]))
-    anneal(trial, clock.part(1), schedule, most_sweeps=R["sweeps"], until=R["until"])
-    search.follow(trial.pool, schedule.at(problem, R["at"]))
+    rehearse(trial, schedule, clock.part(0.5))
+    anneal(trial, clock.part(1), schedule, most_sweeps=_TRIAL_SWEEPS, until=_TRIAL_END)
+    search.follow(trial.pool, schedule.at(problem, _EARLY))
 
 
 def _open_gradually(search: LocalSearch, schedule: Schedule, clock: Clock) -> None:
     """Let more and more cells widen, so that limits get their prices before they are overrun."""
     problem, menus = search.pool.problem, search.menus
-    turns = search.rng.integers(R["open"], size=menus.anchor.shape[::-1], dtype=np.int8)
-    setting = schedule.at(problem, R["at"])
-    for turn in range(R["open"] - 1):
-        opened = pack(turns <= turn)[problem.original.column_of]
+    turns = search.rng.integers(_TURNS, size=menus.anchor.shape[::-1], dtype=np.int8)
+    setting = schedule.at(problem, _EARLY)
+    for turn in range(_TURNS - 1):
+        opened = pack(turns <= turn)[problem.original.column_of] | search.release.sup
         search.menus, until = menus._replace(allowed=menus.allowed & opened), search.sweeps + 1
         while search.sweeps < until and clock.left:
             search.advance(setting, 0.25)

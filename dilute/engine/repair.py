@@ -110,6 +110,9 @@ def _undo(
         descriptor = limit[position]
         if descriptor == NONE or (hit and position and old_sup[descriptor, word] & row_bit):
             continue
+        if not (hit or position or sup[descriptor, word] & ~old_sup[descriptor, word] & row_bit):
+            if inf[descriptor, word] & row_bit or not old_inf[descriptor, word] & row_bit:
+                continue  # the decision is not what stands in the way
         column = column_of[descriptor]
         for value in range(starts[column], starts[column + 1]):
             inf[value, word] |= old_inf[value, word] & row_bit

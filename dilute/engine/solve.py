@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 import numpy as np
 
 from dilute.engine.bound import can_price, priced_bound
 from dilute.engine.clock import Clock
+from dilute.engine.local_search import SecondCore, no_second_core
 from dilute.engine.phases import Phases
 from dilute.engine.pool import Pool
 from dilute.engine.problem import Problem
-from dilute.engine.progress import Progress, Watcher
+from dilute.engine.progress import Progress, Watcher, unwatched
 from dilute.engine.repair import repair
 from mining.blocks import Blocks
 
 _PROVABLE_CELLS = 400
-_SWEEPS_BEFORE_PROOF = 200
-S = dict(long=2500, bound=0.45, sweeps=600, share=0.6)
-
-
-def _unwatched(phase: str, hidden_cells: int, bound: float) -> None:
-    pass
+_LONG_ROWS = 2500
+_HUGE_CELLS = 500_000  # annealing is still gaining at the end, so it keeps all the time
+_SWEEPS_BEFORE_PROOF, _SWEEPS_TO_STALL = 200, 1500
+_BOUND_SHARE = 0.6  # of the second core's time
 
 
 def solve(
@@ -32,34 +32,52 @@ def solve(
     *,
     start: Blocks | None = None,
     fit_reader: bool = False,
-    watcher: Watcher = _unwatched,
+    watcher: Watcher = unwatched,
 ) -> Progress:
     """The best release found in the time. `start` may be invalid; `fit_reader` refits scores."""
-    progress = Progress(Pool.empty(problem), problem.solution(problem.original))
+    progress = Progress.at_original(problem)
     phases = Phases(progress, rng, watcher)
     if not fit_reader:
         progress.tighten(problem.ceiling())
     if start is not None:
-        if not problem.accepts(start):
-            start = repair(progress.pool, start)
-        progress.record("warm start", problem.solution(start))
-    if problem.menus.anchor.size <= _PROVABLE_CELLS:
-        phases.search_locally(clock.part(0.2), fit_reader, most_sweeps=_SWEEPS_BEFORE_PROOF)
-        fit_reader = False
-        if clock.left and not progress.optimal:
-            phases.solve_whole_table(clock.part(0.7))
-    if fit_reader or (clock.left and not progress.optimal):
-        on_two_cores = _share_rows if problem.original.rows > S["long"] else _race
-        with ThreadPoolExecutor(1) as thread:
-            progress = on_two_cores(phases, clock, fit_reader, thread)
+        valid = start if problem.accepts(start) else repair(Pool.empty(problem), start)
+        progress.record("warm start", problem.solution(valid))
+    with _learning(fit_reader):
+        if problem.menus.anchor.size <= _PROVABLE_CELLS:
+            phases.search_locally(clock.part(0.2), fit_reader, _SWEEPS_BEFORE_PROOF)
+            fit_reader = False
+            if clock.left and not progress.finished:
+                phases.solve_whole_table(clock.part(0.7))
+        if fit_reader or (clock.left and not progress.finished):
+            progress = _on_two_cores(phases, clock, fit_reader)
     if progress.optimal:
         progress.bound = progress.best.objective
     return progress
 
 
-def _share_rows(phases: Phases, clock: Clock, fit_reader: bool, thread: Executor) -> Progress:
+def _learning(fit_reader: bool) -> AbstractContextManager[None]:
+    if not fit_reader:
+        return nullcontext()
+    from dilute.engine.contexts import learning  # scikit-learn is slow to import
+
+    return learning()
+
+
+def _on_two_cores(phases: Phases, clock: Clock, fit_reader: bool) -> Progress:
+    plan = _share_rows if phases.progress.problem.original.rows > _LONG_ROWS else _race
+    other_clock = clock.fork()
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return plan(phases, fit_reader, clock, other_clock, thread)
+        finally:
+            other_clock.stop()
+
+
+def _share_rows(
+    phases: Phases, fit_reader: bool, clock: Clock, other_clock: Clock, thread: Executor
+) -> Progress:
     """A long table needs all the sweeps it can get, so the second core joins in after the bound."""
-    progress, bound_clock = phases.progress, clock.fork().part(S["bound"])
+    progress, bound_clock = phases.progress, other_clock.part(_BOUND_SHARE)
     bounding = thread.submit(_bound, progress, bound_clock, phases.rng.spawn(1)[0])
     free_from = bound_clock.end if can_price(progress.problem) else clock.start
 
@@ -72,21 +90,25 @@ def _share_rows(phases: Phases, clock: Clock, fit_reader: bool, thread: Executor
     return progress
 
 
-def _race(phases: Phases, clock: Clock, fit_reader: bool, thread: Executor) -> Progress:
-    """On a short table the search soon stalls, so the second core tries its own luck."""
-    progress, rival_clock = phases.progress, clock.fork()
-    rival = Phases(replace(progress), phases.rng.spawn(1)[0], _unwatched)
+def _race(
+    phases: Phases, fit_reader: bool, clock: Clock, other_clock: Clock, thread: Executor
+) -> Progress:
+    """On a short table annealing soon stalls, so after the bound the second core starts afresh."""
+    progress = phases.progress
+    rival = Phases(replace(progress), phases.rng.spawn(1)[0], unwatched)
 
     def run_rival() -> None:
-        _bound(progress, rival_clock.part(S["bound"]), rival.rng)
-        _improve(rival, rival_clock, fit_reader, lambda: None)
+        _bound(progress, other_clock.part(_BOUND_SHARE), rival.rng)
+        _improve(rival, other_clock, fit_reader, no_second_core)
 
     running = thread.submit(run_rival)
-    _improve(phases, clock, fit_reader, lambda: None)
+    _improve(phases, clock, fit_reader, no_second_core)
+    if progress.finished and not clock.repeatable:
+        other_clock.stop()
     running.result()
-    if not rival.progress.best.beats(progress.best):
+    if progress.finished or not rival.progress.best.beats(progress.best):
         return progress
-    if not fit_reader:
+    if not fit_reader:  # or else each has scores of its own
         rival.progress.tighten(progress.bound)
     return rival.progress
 
@@ -96,7 +118,14 @@ def _bound(progress: Progress, clock: Clock, rng: np.random.Generator) -> None:
         progress.tighten(priced_bound(progress.problem, clock, rng))
 
 
-def _improve(phases: Phases, clock: Clock, fit_reader: bool, second_core) -> None:
-    phases.search_locally(clock, fit_reader, second_core=second_core, most_sweeps=S["sweeps"])
-    if clock.left > 0.3:
-        phases.solve_neighbourhoods(clock)
+def _improve(phases: Phases, clock: Clock, fit_reader: bool, second_core: SecondCore) -> None:
+    progress, problem = phases.progress, phases.progress.problem
+    share = 1.0 if problem.menus.anchor.size > _HUGE_CELLS else 0.95
+    if problem.quotas.any_needs:
+        share = 0.8
+    phases.search_locally(clock.part(share), fit_reader, _SWEEPS_TO_STALL, second_core)
+    if progress.best.shortfall:
+        phases.solve_requirements(clock.part(0.5))
+        if clock.left and not progress.finished:
+            phases.search_locally(clock.part(0.8), False, _SWEEPS_TO_STALL, second_core)
+    phases.solve_neighbourhoods(clock)

@@ -13,7 +13,7 @@ from mining.counts import count
 
 _FIRST, _LAST, _REVIEWS = 0.08, 0.65, 12  # when in the schedule waivers change, and how often
 _DEAREST = 400  # limits whose generalisations are candidates
-REACH = [0.3]
+_REACH = 0.3  # of the support threshold: how far a count may yet move
 
 
 class Waivers:
@@ -61,5 +61,5 @@ class Waivers:
         problem = search.pool.problem
         now, before = count(search.release, candidates), count(problem.original, candidates)
         slack = -limits.excess(limits.impossible_lines(problem.limits, now, before))
-        reach = 1 + REACH[0] * problem.limits.least_hits * (1 - self._reviews / _REVIEWS)
+        reach = 1 + _REACH * problem.limits.least_hits * (1 - self._reviews / _REVIEWS)
         return np.asarray(np.exp(-np.clip(slack / reach, 0, 50)))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from dilute.engine.kernels import Reals
-from mining.compiled import Bits, Codes, Ints
+from mining.compiled import Bits, Codes, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +22,7 @@ class WarmStart:
     sup: Bits
     profile: Codes
     odds: Reals
+    floor: Floats
 
     def to_bytes(self) -> bytes:
         content = io.BytesIO()

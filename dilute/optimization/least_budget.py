@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from dilute.engine.clock import Clock
 from dilute.engine.progress import Progress
+from dilute.optimization.shortfall import lacks_decoys
 
 # Searches with a budget, for a time, from an earlier attempt's release.
 Attempt = Callable[[int, Clock, Progress | None], Progress]
@@ -22,7 +23,7 @@ def least_budget(attempt: Attempt, clock: Clock) -> Progress:
         else:
             met = latest
         if met is None:
-            if not clock.left or latest.problem.quotas.shortfall(latest.problem.hideable):
+            if not clock.left or lacks_decoys(latest.problem):
                 return latest
             budget = max(4 * budget, 1)
         else:

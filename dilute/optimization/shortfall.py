@@ -23,7 +23,7 @@ def lacks_decoys(problem: Problem) -> bool:
 
 def refusal(progress: Progress) -> RequirementError:
     problem = progress.problem
-    proved = progress.proved or lacks_decoys(problem)
+    proved = progress.impossible or lacks_decoys(problem)
     verdict = "are proved impossible" if proved else "were not reached in time"
     reached = "; ".join(_unmet(problem, problem.hidden(progress.best.release)))
     parts = [f"the requirements {verdict}, so nothing was written", f"Reached: {reached}"]

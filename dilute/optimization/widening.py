@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from dilute.engine.clock import Clock
 from dilute.engine.formulation import Brief, formulate
 from dilute.engine.menus import UNCERTAINTY
+from dilute.engine.phases import load_kernels
 from dilute.engine.problem import Problem
 from dilute.engine.progress import Progress, Watcher
 from dilute.engine.solve import solve
@@ -29,6 +31,7 @@ class Widening:
     """A table as the engine gets it. Its rows are shuffled, so that their order leaves no trace."""
 
     prepared: Prepared
+    brief: Brief
     order: Ints
     problem: Problem
 
@@ -37,7 +40,19 @@ class Widening:
         if brief.row_need is not None:
             brief = replace(brief, row_need=brief.row_need[order])
         original = Blocks.of(prepared.mined.take(order), prepared.decision)
-        return cls(prepared, order, formulate(original, thresholds, brief))
+        return cls(prepared, brief, order, formulate(original, thresholds, brief))
+
+    def with_budget(self, budget: int) -> Widening:
+        brief, problem = replace(self.brief, budget=budget), self.problem
+        return replace(
+            self, brief=brief, problem=formulate(problem.original, problem.thresholds, brief)
+        )
+
+    def load_code(self) -> None:
+        """Do the slow imports and load the kernels, before the search's clock starts."""
+        load_kernels(self.problem)
+        if self.problem.menus.objective == UNCERTAINTY:
+            import_module("dilute.engine.reader")
 
     def search(
         self, clock: Clock, rng: np.random.Generator, warm: WarmStart | None, watcher: Watcher
@@ -47,7 +62,9 @@ class Widening:
         if warm is not None:
             start = problem.widened(problem.original.sup | _on_menus(problem, warm.sup))
             if fit_reader and len(warm.odds):
-                menus = problem.menus._replace(profile=warm.profile, odds=warm.odds)
+                menus = problem.menus._replace(
+                    profile=warm.profile, odds=warm.odds, floor=float(warm.floor)
+                )
                 problem, fit_reader = replace(problem, menus=menus), False
         if lacks_decoys(problem):
             clock = clock.part(1, _HOPELESS_SECONDS)
@@ -57,7 +74,11 @@ class Widening:
         menus = progress.problem.menus
         kept = slice(None if menus.objective == UNCERTAINTY else 0)
         return WarmStart(
-            self.order, progress.best.release.sup, menus.profile[kept], menus.odds[kept]
+            self.order,
+            progress.best.release.sup,
+            menus.profile[kept],
+            menus.odds[kept],
+            np.array(menus.floor),
         )
 
     def table(self, release: Blocks) -> Table:
