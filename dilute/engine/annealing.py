@@ -17,6 +17,8 @@ from mining.blocks import Blocks
 # Called between batches with the search and the progress, from 0 to 1.
 Review = Callable[[LocalSearch, float], None]
 
+_REFRESHES_TO_SETTLE = 4
+
 
 def _between(ends: tuple[float, float], progress: float) -> float:
     return float(ends[0] * (ends[1] / ends[0]) ** progress)
@@ -68,8 +70,10 @@ def anneal(
 ) -> Setting:
     """Run through the schedule, and return its last setting. The release may not be valid yet."""
     problem, first_sweep = search.pool.problem, search.sweeps
+    clock, planned_end = replace(clock), clock.end
     urgency, urged_at = 1.0, first_sweep
     while (progress := max(clock.progress, (search.sweeps - first_sweep) / most_sweeps)) < 1:
+        clock.end = min(planned_end, search.clock.end - _REFRESHES_TO_SETTLE * search.refresh_time)
         search.advance(schedule.at(problem, until * progress, urgency), 0.25)
         for review in reviews:
             review(search, until * progress)
@@ -83,7 +87,7 @@ def settle(search: LocalSearch, setting: Setting, clock: Clock) -> Blocks:
     """A valid release near the search's. Rows give way to a rising wall while there is time."""
     highest_wall = 100 * max(setting.mood.push, setting.wall)
     setting = replace(setting, mood=setting.mood._replace(show_percent=70, hide_percent=0))
-    while clock.left and 0 < setting.wall < highest_wall:
+    while clock.left > 2 * search.refresh_time and 0 < setting.wall < highest_wall:
         search.refresh(2 * setting.margin)
         if not search.breaks_limits:
             if (working := search.pool.working_waivers(search.release)) is None:

@@ -52,8 +52,8 @@ def priced_bound(
     ceilings = problem.scores(problem.original, ceiling=True)
     relaxed = _relaxed(problem, (ceilings * problem.hideable).max(axis=0))
     search = LocalSearch(Pool.empty(relaxed, relaxed=True), problem.original, rng, clock)
-    rehearse(search, _SCHEDULE, clock.part(0.08))
-    anneal(search, clock.part(0.4), _SCHEDULE, most_sweeps=most_sweeps)
+    opening = rehearse(search, _SCHEDULE, clock.part(0.08))
+    anneal(search, clock.part(0.4), _SCHEDULE, [opening], most_sweeps)
     priced = search.pool.prices > 0
     from_sets = float(ceilings[~problem.hideable].sum())
     bound = bound_at(relaxed, search.pool.watched[priced], search.pool.prices[priced], clock)

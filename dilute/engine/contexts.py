@@ -76,7 +76,7 @@ class Clues:
         seen = np.bincount(kinds)
         rank = np.empty_like(seen)
         rank[np.argsort(-seen, kind="stable")] = np.arange(len(seen))
-        return np.minimum(rank[kinds], most - 1)
+        return np.asarray(np.minimum(rank[kinds], most - 1))
 
     def _fit(self, column: int, rows: Ints) -> tuple[Reals, Reals]:
         """`[clue, guess]` weights, and intercepts. The column's own clues get no weight."""

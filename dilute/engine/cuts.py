@@ -36,7 +36,7 @@ class Cuts:
             self._require_one(ways_out, unless=self._waivers_over(implication))
         if len(self._waivers) > waivers_before:
             granted = Count(0, list(self._waivers.values()))
-            self._variables.require_at_most([(1, granted)], self._problem.budget)
+            self._variables.require_at_most([(1, granted)], min(self._problem.budget, granted.most))
 
     def forbid_as_in(self, release: Blocks, implications: Codes) -> None:
         """Under a z-test, rule out all counts at least as good as those that pass in `release`."""
@@ -65,7 +65,7 @@ class Cuts:
 
     def keep_certain(self, rules: Codes) -> None:
         """Each keeps its support and accuracy in the worst case."""
-        variables, limits = self._variables, self._limits
+        variables = self._variables
         outside = count(variables.outside, rules, worst=True, z=False)
         for (decision, *condition), counts in zip(_unpadded(rules), outside, strict=True):
             hits = variables.count(counts[HITS], [*map(variables.inf, (decision, *condition))])

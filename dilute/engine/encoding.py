@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from ortools.sat.python import cp_model
@@ -141,7 +142,7 @@ class Encoding:
         steps = [variables.new(k < gained) for k in range(min(target, hidden.most) - hidden.least)]
         if steps:
             variables.require_at_most([(1, Count(0, steps)), (-1, Count(0, hidden.literals))], 0)
-        for step, following in zip(steps, steps[1:], strict=False):
+        for step, following in pairwise(steps):
             variables.require_any([step, ~following])
         return steps
 

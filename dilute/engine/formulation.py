@@ -141,7 +141,7 @@ def _within_shapes(inf: Bits, allowed: Bits, shapes: list[Shape]) -> Bits:
     for shape in map(list, shapes):
         holds_truth = np.bitwise_or.reduce(inf[shape], axis=0)
         reachable[shape] |= holds_truth & np.bitwise_and.reduce(usable[shape], axis=0)
-    return reachable & allowed
+    return np.asarray(reachable & allowed)
 
 
 def _at_least(bit_sets: Bits, least: int) -> Bits:

@@ -29,7 +29,7 @@ def excess(lines: Floats) -> Floats:
 def near(limits: Limits, counts: Ints, margin: float) -> Flags:
     """Which implications would be possible with `margin` more hits and as many fewer misses."""
     shifted = counts.copy()
-    shifted[:, HITS] += int(margin)
+    shifted[:, HITS] = np.maximum(counts[:, HITS] + int(margin), 0)
     shifted[:, MISSES] = np.maximum(counts[:, MISSES] - int(margin), 0)
     close = judge(limits, shifted, False)
     return close | judge(limits, counts, False) if limits.z_top else close
@@ -114,9 +114,8 @@ def _z_tangents(limits: Limits, hits: Ints, misses: Ints, decided: Ints) -> Floa
     per_hit = np.maximum(over(hits + 1, misses, decided) - now, 1e-3)
     per_miss = now - over(hits, misses + 1, decided)
     per_decided = np.maximum(now - over(hits, misses, decided + 1), 0)
-    return (
-        np.column_stack([now, now, per_hit, per_miss, per_decided]) / (per_hit + per_miss)[:, None]
-    )
+    tangents = np.column_stack([now, now, per_hit, per_miss, per_decided])
+    return np.asarray(tangents / (per_hit + per_miss)[:, None])
 
 
 def _agree(lines: Floats, broken: Flags) -> None:

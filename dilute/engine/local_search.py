@@ -12,7 +12,7 @@ from dilute.engine.clock import Clock
 from dilute.engine.limits import FIELDS, NEVER, PER_HIT
 from dilute.engine.market import HALF_STIFFNESS, REACH, Market
 from dilute.engine.menus import Row
-from dilute.engine.pool import Pool
+from dilute.engine.pool import RUNAWAY, Pool
 from dilute.engine.sweep import Draft, Matches, Mood, Search, sweep
 from mining.blocks import Blocks
 from mining.compiled import Codes, Ints
@@ -23,7 +23,6 @@ _PER_STEP, _PER_WORD, _PER_LIMIT, _PER_REFRESH, _PER_BATCH = 2.5e-9, 1.2e-9, 4e-
 _BATCH_WORK = 0.02
 _MINING_SHARE = 0.15  # of the work, unless unwatched limits keep running away
 _NEW_LIMITS = 1500  # that one refresh may add, beside a quarter of the priced
-_RUNAWAY = 3  # margins
 
 SecondCore = Callable[[], Executor | None]  # gives a thread whenever one is free
 
@@ -69,10 +68,11 @@ class LocalSearch:
     ) -> None:
         self.pool, self.rng, self.clock, self.second_core = pool, rng, clock, second_core
         self.menus = pool.problem.menus
-        self.sweeps = 0.0
+        self.sweeps = self.refresh_time = 0.0
         middle = start.rows // 128 * 64  # no word of a bit set may have two writers
         halves = _Stretch(0, middle), _Stretch(middle, start.rows - middle)
         self._stretches = halves if middle else halves[1:]
+        self.refreshes = 0
         self._margin = 2.0
         self._work_per_row = 0.0
         self._safe_rows = 16.0  # visits between refreshes that let no unwatched limit run away
@@ -96,18 +96,21 @@ class LocalSearch:
         return bool((self.pool.excess > 0).any())
 
     def refresh(self, margin: float) -> None:
-        most_new = _NEW_LIMITS + np.count_nonzero(self.pool.prices) // 4
+        began = self.clock.now
+        most_new = _NEW_LIMITS + int(np.count_nonzero(self.pool.prices)) // 4
         self.pool, self._margin = self.pool.refreshed(self.release, margin, most_new), margin
         self._market = Market.of(self.pool)
         work = _PER_REFRESH + _PER_LIMIT * len(self.pool.lines)
         work += _PER_WORD * self.pool.visited * (self.release.sup.shape[1] + 60)
         self.clock.spend(work)
+        self.refresh_time, self.refreshes = self.clock.now - began, self.refreshes + 1
         self._mining_debt = work * (1 - _MINING_SHARE) / _MINING_SHARE
-        if self.pool.surprise > _RUNAWAY * margin:
+        if self.pool.surprise > RUNAWAY * margin:
             self._safe_rows = max(min(self._safe_rows, self._unmined_rows) / 2, 16)
         else:
             self._safe_rows = min(self._safe_rows * 1.5, 1e12)
-        self._safe_rows = max(self._safe_rows, work / 8 / (self._work_per_row or 1e-4))
+        worth_mining_for = min(work / 8 / (self._work_per_row or 1e-4), self.release.rows / 2)
+        self._safe_rows = max(self._safe_rows, worth_mining_for)
         self._unmined_rows = 0
 
     def follow(self, guide: Pool, setting: Setting) -> None:

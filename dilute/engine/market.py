@@ -76,7 +76,7 @@ def _rise(market: Market, limit: int, before: np.float32, after: np.float32) -> 
     was_over = min(max(before, _ZERO) * _STEEP, _UNIT + abs(before))
     is_over = min(max(after, _ZERO) * _STEEP, _UNIT + abs(after))
     rise: np.float32 = (new - old) * (new + old) * market.lines[limit, HALF_STIFFNESS]
-    return rise + market.wall * (is_over - was_over)  # type: ignore[no-any-return]
+    return rise + market.wall * (is_over - was_over)
 
 
 @inline
@@ -131,7 +131,8 @@ def exchange(market: Market, old: Bits, new: Bits, commit: bool) -> float:
                 quote(market, limit)  # type: ignore[arg-type]
                 total += 1
             else:
-                total += _rise(market, limit, min(support, line), min(support + hits, moved))  # type: ignore[arg-type]
+                after = min(support + hits, moved)
+                total += float(_rise(market, limit, min(support, line), after))  # type: ignore[arg-type]
     return total
 
 
@@ -146,7 +147,7 @@ def undecide(market: Market, decision: int, hits: Bits, rows: int, commit: bool)
             rest &= rest - ONE
             support, line = lines[limit, OVER_SUPPORT], lines[limit, OVER_LINE]
             moved = line + np.float32(rows) * lines[limit, PER_DECIDED]
-            total += _rise(market, limit, min(support, line), min(support, moved))
+            total += float(_rise(market, limit, min(support, line), min(support, moved)))
             if commit:
                 lines[limit, OVER_LINE] = moved
                 quote(market, limit)

@@ -42,7 +42,8 @@ class Neighbourhoods:
 
     def _wander(self, incumbent: Solution, clock: Clock) -> list[Blocks]:
         """Releases on the way from the incumbent, until enough cells have moved."""
-        search, problem, stops = self._search, self._search.pool.problem, []
+        search, problem = self._search, self._search.pool.problem
+        stops: list[Blocks] = []
         search.restart(incumbent.release)
         stride = min(1.0, self._cells / incumbent.release.rows)
         moved = np.zeros_like(incumbent.release.sup)

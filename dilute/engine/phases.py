@@ -50,11 +50,11 @@ class Phases:
 
             reviews.append(Reader(search))
         self.watcher(LOCAL_SEARCH, search.hidden_cells, progress.bound)
-        rehearse(search, _SCHEDULE, clock.part(0.2))
+        reviews.append(rehearse(search, _SCHEDULE, clock.part(0.2)))
         setting = anneal(search, clock.part(0.93), _SCHEDULE, reviews, most_sweeps)
         release = settle(search, setting, clock)
         if fit_reader:
-            progress.rescore(search.menus)
+            progress.rescore(search.menus._replace(allowed=progress.problem.menus.allowed))
         progress.record(LOCAL_SEARCH, progress.problem.solution(release))
 
     def solve_whole_table(self, clock: Clock) -> None:

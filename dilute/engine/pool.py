@@ -15,6 +15,8 @@ from mining.blocks import Blocks
 from mining.compiled import Codes, Flags, Floats, Ints
 from mining.counts import HITS, count
 
+RUNAWAY = 3  # margins, by which a limit is exceeded when the search has lost hold of it
+
 
 @dataclass(frozen=True, eq=False)
 class Pool:
@@ -57,7 +59,7 @@ class Pool:
         least = self.problem.limits.least_hits
         hits = np.full(len(self.lines), float(least))
         hits[: len(self.watched)] = np.maximum(self.origins[:, 0, HITS], least)
-        return np.sqrt(least * hits)
+        return np.asarray(np.sqrt(least * hits))
 
     def dearest(self) -> Codes:
         """The watched implications that have a price, highest first."""
@@ -131,7 +133,8 @@ class Pool:
             watch = uncovered & limits.near(problem.limits, counts, margin)
             if self.relaxed and problem.budget:  # any other might be the one waived
                 watch &= problem.displacing(level)
-            return watch, uncovered
+            overrun = limits.near(problem.limits, counts, -RUNAWAY * margin)
+            return watch, uncovered & ~overrun  # its extensions can wait until it is mended
 
         # A dominated implication is not the first to break, but can be the next: watch it if cheap.
         long_rules = (problem.thresholds.max_length or len(release.columns)) > 3

@@ -118,9 +118,8 @@ def _prior(cells: Column, contexts: Ints) -> Reals:
     )
     seen = seen.reshape(-1, size, 1)
     smoothed = seen + (seen.sum(axis=0) + 1e-3) / (seen.sum() + 1)
-    return (
-        _PRIOR_CELLS * smoothed / smoothed.sum(axis=1, keepdims=True) + _PRIOR_SHARE * seen
-    ).astype(np.float32)
+    mix = smoothed / smoothed.sum(axis=1, keepdims=True)
+    return np.asarray(_PRIOR_CELLS * mix + _PRIOR_SHARE * seen, np.float32)
 
 
 @entry

@@ -16,44 +16,46 @@ from dilute.engine import implications
 from dilute.engine.annealing import Schedule, anneal
 from dilute.engine.clock import Clock
 from dilute.engine.local_search import LocalSearch
+from dilute.engine.opening import Opening
 from dilute.engine.pool import Pool
 from dilute.engine.problem import Problem
-from mining.blocks import Blocks, pack
+from mining.blocks import Blocks
 
 _FACTOR = 8  # rows of a table for each of its sample
 _LEAST_ROWS, _LEAST_HITS = 320, 12  # for a sample to be telling
 _TRIAL_SWEEPS, _TRIAL_END = 40, 0.5  # a sample's part of the schedule
 _EARLY = 0.2  # the point in the schedule at which first sweeps are made
-_TURNS = 10
 
 
-def rehearse(search: LocalSearch, schedule: Schedule, clock: Clock) -> None:
-    """Give a search its first prices: from a sample if that can be, or else by starting slowly."""
+def rehearse(search: LocalSearch, schedule: Schedule, clock: Clock) -> Opening:
+    """Give a search its first prices: from a sample if that can be, or else by starting slowly.
+
+    The opening must go on reviewing the search, in case there was no time to finish it.
+    """
+    opening = Opening(search)
+    _rehearse(search, schedule, opening, clock)
+    return opening
+
+
+def _rehearse(search: LocalSearch, schedule: Schedule, opening: Opening, clock: Clock) -> None:
     problem = search.pool.problem
-    rows = problem.original.rows // _FACTOR // 64 * 64
+    rows, early = problem.original.rows // _FACTOR // 64 * 64, schedule.at(problem, _EARLY)
     telling = rows >= _LEAST_ROWS and problem.limits.least_hits >= _LEAST_HITS * _FACTOR
     if search.hidden_cells or not telling:
-        _open_gradually(search, schedule, clock)
+        opening.apply(search)
+        while clock.left and not opening.done:
+            search.advance(early, 0.25)
+            opening(search, 0.0)
         return
     sample = _sample(problem, search, rows)
     trial = LocalSearch(Pool.empty(sample), sample.original, search.rng, search.clock)
     trial.second_core = search.second_core
-    rehearse(trial, schedule, clock.part(0.5))
-    anneal(trial, clock.part(1), schedule, most_sweeps=_TRIAL_SWEEPS, until=_TRIAL_END)
-    search.follow(trial.pool, schedule.at(problem, _EARLY))
-
-
-def _open_gradually(search: LocalSearch, schedule: Schedule, clock: Clock) -> None:
-    """Let more and more cells widen, so that limits get their prices before they are overrun."""
-    problem, menus = search.pool.problem, search.menus
-    turns = search.rng.integers(_TURNS, size=menus.anchor.shape[::-1], dtype=np.int8)
-    setting = schedule.at(problem, _EARLY)
-    for turn in range(_TURNS - 1):
-        opened = pack(turns <= turn)[problem.original.column_of] | search.release.sup
-        search.menus, until = menus._replace(allowed=menus.allowed & opened), search.sweeps + 1
-        while search.sweeps < until and clock.left:
-            search.advance(setting, 0.25)
-    search.menus = menus
+    _rehearse(trial, schedule, opening, clock.part(0.5))
+    reviews = [lambda trial, _progress: opening(trial, 0.0)]
+    anneal(trial, clock.part(1), schedule, reviews, _TRIAL_SWEEPS, _TRIAL_END)
+    opening.apply(search)
+    search.follow(trial.pool, early)
+    opening.apply(search)
 
 
 def _sample(problem: Problem, search: LocalSearch, rows: int) -> Problem:

@@ -11,7 +11,7 @@ from dilute.engine.problem import Problem
 from mining.blocks import NONE, Blocks, pack
 from mining.compiled import Bits, Codes, Floats, Ints, lowest_bit, popcount
 
-_ROUNDS = 12  # one is enough, unless limits are tangents or hide behind one another
+_ROUNDS = 16  # one for each length of rule, and more where limits are only tangents
 
 
 def repair(pool: Pool, release: Blocks) -> Blocks:
@@ -23,7 +23,7 @@ def repair(pool: Pool, release: Blocks) -> Blocks:
         broken = np.flatnonzero(pool.excess > 0)
         if not len(broken):
             if (working := pool.working_waivers(release)) is None:
-                break
+                return release
             pool = pool.waiving(working)
             continue
         _narrow(
@@ -66,9 +66,9 @@ def _narrow(
         over_line = lines[i, OVER_LINE] + hits * per_hit + misses * per_miss
         if min(over_support, over_line) <= 0:
             continue
-        if lines[i, OVER_LINE] > 0 or over_support * max(per_hit, per_miss / 2) < over_line:
-            if over_support < NEVER / 2:
-                over_line, per_hit, per_miss = over_support, 1.0, 0.0
+        support_is_nearer = over_support * max(per_hit, per_miss / 2) < over_line
+        if over_support < NEVER / 2 and (support_is_nearer or lines[i, OVER_LINE] > 0):
+            over_line, per_hit, per_miss = over_support, 1.0, 0.0
         for turn in range(2):
             undoes_hits = (turn == 0) == (per_hit > per_miss / 2)  # a miss takes about two cells
             step = per_hit if undoes_hits else per_miss
@@ -104,15 +104,16 @@ def _find_changes(tables: Tables, limit: Codes, opposite: bool, rows: Bits) -> t
 def _undo(
     tables: Tables, layout: Layout, limit: Codes, word: int, row_bit: np.uint64, hit: bool
 ) -> None:
-    """Restore one cell that makes the row a hit, or all the cells that keep it from being a miss."""
+    """Restore one cell that makes the row a hit, or all that keep it from being a miss."""
     (old_inf, old_sup, inf, sup), (starts, column_of) = tables, layout
     for position in range(len(limit) - 1, -1, -1):
         descriptor = limit[position]
-        if descriptor == NONE or (hit and position and old_sup[descriptor, word] & row_bit):
+        if descriptor == NONE:
             continue
-        if not (hit or position or sup[descriptor, word] & ~old_sup[descriptor, word] & row_bit):
-            if inf[descriptor, word] & row_bit or not old_inf[descriptor, word] & row_bit:
-                continue  # the decision is not what stands in the way
+        gained = sup[descriptor, word] & ~old_sup[descriptor, word]
+        lost = old_inf[descriptor, word] & ~inf[descriptor, word]
+        if not row_bit & (gained | lost if position == 0 else gained if hit else lost):
+            continue
         column = column_of[descriptor]
         for value in range(starts[column], starts[column + 1]):
             inf[value, word] |= old_inf[value, word] & row_bit

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from dilute.engine.clock import Clock
+from dilute.engine.problem import Problem
 from dilute.engine.progress import Progress
 from dilute.optimization.shortfall import lacks_decoys
+from mining.rules import count_conditions
 
 # Searches with a budget, for a time, from an earlier attempt's release.
 Attempt = Callable[[int, Clock, Progress | None], Progress]
@@ -23,9 +26,10 @@ def least_budget(attempt: Attempt, clock: Clock) -> Progress:
         else:
             met = latest
         if met is None:
-            if not clock.left or lacks_decoys(latest.problem):
-                return latest
-            budget = max(4 * budget, 1)
+            unlimited = _every_implication(latest.problem)
+            if budget == unlimited or not clock.left or lacks_decoys(latest.problem):
+                return replace(latest, impossible=latest.impossible and budget == unlimited)
+            budget = min(max(4 * budget, 1), unlimited)
         else:
             used = len(met.problem.unexpected(met.best.release))
             if used <= failed + 1 or clock.progress > 0.85:
@@ -33,3 +37,8 @@ def least_budget(attempt: Attempt, clock: Clock) -> Progress:
             budget = (failed + used) // 2
         share = clock.part(1, 0.09 * (clock.end - clock.start))
         latest = attempt(budget, share, latest if latest.best.shortfall else None)
+
+
+def _every_implication(problem: Problem) -> int:
+    *conditions, decisions = (len(column.domain) for column in problem.original.columns)
+    return decisions * count_conditions(conditions, problem.thresholds.max_length)

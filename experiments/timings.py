@@ -1,0 +1,80 @@
+"""Every command, on a small table and a large one, through the command line and from Python.
+
+Searches get a time limit, so what shows there is how well it is kept. The large table is
+telco-churn, as published, on which nothing was tuned.
+"""
+
+import tempfile
+import time
+from pathlib import Path
+
+import dilute
+from experiments.output import parser, print_table
+from experiments.runs import run
+
+SMALL = Path(__file__).parents[1] / "models" / "clinic.csv"
+LIMIT = 3
+
+
+def jobs(table: Path, options: dict, column: str, folder: Path):
+    """A label, the command's words, and its options."""
+    release, only_decision = folder / "release.csv", {"decision": options["decision"]}
+    search = options | {"out": release, "force": True, "time_limit": LIMIT}
+    for label, extra in {
+        "cells": {"objective": "cells"},
+        "bits": {"objective": "bits"},
+        "--hide, --min-per-row": {"hide": f"{column}=0.2", "min_per_row": 1, "objective": "cells"},
+        "--keep-certain": {"keep_certain": True},
+        "--min-z": {"min_z": 4},
+        "--budget 5": {"budget": 5},
+        "--report": {"report": folder / "report.html"},
+        "uncertainty": {},
+    }.items():
+        yield f"optimize, {label}", ("optimize", table), search | extra
+    yield "verify", ("verify", table, release), {}
+    yield "audit", ("audit", table, release), {}
+    yield "sample", ("sample", release), {"out": folder / "sample.csv", "force": True}
+    yield "prepare", ("prepare", table), only_decision | {"out": folder / "p.csv", "force": True}
+    yield "init", ("init", table), only_decision | {"out": folder / "m.toml", "force": True}
+    yield "mine", ("mine", table), options
+    yield "mine, a release", ("mine", release), {}
+    yield "mine --digest", ("mine", table), options | {"digest": True}
+    yield "mine --top 10", ("mine", table), only_decision | {"top": 10}
+    yield (
+        "mine --intervals --top 10",
+        ("mine", table),
+        only_decision | {"intervals": True, "top": 10},
+    )
+
+
+def timed(words: tuple, options: dict) -> list[str]:
+    """From Python second, so that it is warm apart from loading each kernel once."""
+    command = run(*words, json=True, **options)
+    started = time.monotonic()
+    getattr(dilute, words[0])(*words[1:], **options)
+    seconds = time.monotonic() - started
+    result = command.result
+    hidden = f" ({result['hidden_cells'] / result['cells']:.0%})" if words[0] == "optimize" else ""
+    return [f"{command.seconds:.2f}{hidden}", f"{seconds:.2f}"]
+
+
+def main() -> None:
+    shared = parser(__doc__).parse_args().shared
+    large = shared / "data" / "as-published" / "telco-churn.csv"
+    lines: dict[str, list[str]] = {}
+    for table, options, column in (
+        (SMALL, {"decision": "diagnosis", "support": 0.1}, "job"),
+        (large, {"decision": "Churn", "support": 0.1, "accuracy": 0.9}, "Contract"),
+    ):
+        with tempfile.TemporaryDirectory() as folder:
+            for label, words, chosen in jobs(table, options, column, Path(folder)):
+                lines.setdefault(label, [label]).extend(timed(words, chosen))
+    headings = ["job", "small, command", "small, Python", "large, command", "large, Python"]
+    print_table(headings, lines.values())
+    car = shared / "data" / "car.csv"
+    mine = run("mine", car, decision="class", support=0.02, accuracy=0.9, as_is=True)
+    print(f"--help: {run('--help').seconds:.2f} s. mine on car: {mine.seconds:.2f} s.")
+
+
+if __name__ == "__main__":
+    main()
