@@ -1,0 +1,136 @@
+"""Each requirement's optimum, or the proof that it has none, and the check on the written file."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+import pandas as pd
+import pytest
+
+from dilute.errors import CheckError
+from dilute.optimization.requirements import brief_of, check_requirements
+from dilute.options.optimize import OptimizeOptions
+from dilute.preparation.prepared import load
+from mining.table import Column
+from tests import widenings
+from tests.optimizing import assert_agrees, frame_of
+from tests.widenings import Wishes, random_case
+
+GROUPS = "0;low;*\n1;high;*\n2;low;*\n3;high;*\n"
+
+
+def cases(first_seed, count=6, **shape):
+    """Cases, each with one of the objectives."""
+    seeds = range(first_seed, first_seed + count)
+    return [(random_case(seed, **shape), ("cells", "bits")[seed // 2 % 2]) for seed in seeds]
+
+
+def assert_agrees_where_it_matters(wishes, drawn, **options):
+    """Agreement shows little unless the wishes change some optimum."""
+    found = [assert_agrees(case, replace(wishes, objective=o), **options) for case, o in drawn]
+    assert any(
+        best is not None and best != pytest.approx(widenings.optimum(case, Wishes(objective)))
+        for best, (case, objective) in zip(found, drawn, strict=True)
+    )
+    return found
+
+
+@pytest.mark.parametrize(
+    "wishes",
+    [Wishes(hide=(("c0", 1),)), Wishes(hide=(("d", 0.5),)), Wishes(min_per_row=1)],
+    ids=["hide", "hide a share", "min_per_row"],
+)
+def test_needs_are_met_at_their_optimum_or_proved_impossible(wishes):
+    assert None in assert_agrees_where_it_matters(wishes, cases(0, 9) + cases(186, 1))
+
+
+@pytest.mark.parametrize(
+    "wishes",
+    [
+        Wishes(keep=("c0",)),
+        Wishes(weight=(("d", 3), ("c0", 0.25))),
+        Wishes(weight=(("c0", 0),)),
+        Wishes(keep_certain=True),
+    ],
+    ids=["keep", "weight", "no weight", "keep_certain"],
+)
+def test_restrictions_and_weights(wishes):
+    assert_agrees_where_it_matters(wishes, cases(20))
+
+
+def test_keep_certain_under_a_z_test():
+    assert_agrees_where_it_matters(Wishes(keep_certain=True), cases(30, 4, min_z=Fraction(1)))
+
+
+def test_min_set():
+    assert_agrees_where_it_matters(Wishes(min_set=3), cases(40, sizes=(3, 3)))
+
+
+def four_valued(first_seed):
+    drawn = cases(first_seed, 30, sizes=(4, 2), wide=0.1, most=300_000, rows=6)
+    return [(case, objective) for case, objective in drawn if len(case.domains[0]) == 4][:6]
+
+
+@pytest.mark.parametrize(
+    ("ordered", "order", "min_set"),
+    [("c0", "0123", 2), ("c0=2,0,3,1", "2031", 2), ("c0", "0123", 3)],
+)
+def test_an_ordered_column_takes_only_ranges(ordered, order, min_set):
+    wishes = Wishes(shapes=(("c0", widenings.ranges(order)),), min_set=min_set)
+    assert_agrees_where_it_matters(wishes, four_valued(50), ordered=[ordered])
+
+
+def test_a_column_with_a_hierarchy_takes_only_its_groups(tmp_path):
+    (path := tmp_path / "groups.csv").write_text(GROUPS)
+    wishes = Wishes(shapes=(("c0", [frozenset("02"), frozenset("13"), frozenset("0123")]),))
+    assert_agrees_where_it_matters(wishes, four_valued(50), hierarchy={"c0": path})
+
+
+@pytest.mark.parametrize("seed", range(60, 66))
+def test_rows_chosen_by_a_value(seed):
+    case = random_case(seed, wide=0, sizes=(3, 2))
+    chosen = tuple(i for i, row in enumerate(case.rows) if row[0] == case.rows[0][0])
+    wishes = Wishes(hidden_rows=chosen, keep=("d",) if seed % 2 else ())
+    assert_agrees(case, wishes, hide_rows=[f"c0={min(case.rows[0][0])}"])
+
+
+def test_rows_chosen_by_an_identifier_that_is_not_released():
+    found = []
+    for case, objective in cases(70, 8):
+        frame = frame_of(case).assign(name=[f"person {i}" for i in range(len(case.rows))])
+        wishes, people = Wishes(objective, hidden_rows=(1,)), ["name=person 1"]
+        found.append(assert_agrees(case, wishes, frame, drop=["name"], hide_rows=people))
+    assert None in found
+    assert any(found)
+
+
+@pytest.mark.parametrize(
+    ("options", "honest", "doctored", "fault"),
+    [
+        ({"keep": ["a"]}, "0 1 2 3", "01 1 2 3", "'a' was widened"),
+        ({"hide": ["a"]}, "01 01 23 23", "01 01 23 3", "too little of 'a'"),
+        ({"hide": {"a": 0.3}}, "01 01 2 3", "01 1 2 3", "too little of 'a'"),
+        ({"min_set": 3}, "012 1 2 3", "012 01 2 3", "too small"),
+        ({"min_per_row": 1}, "01 01 23 23", "01 1 23 23", "too little of a row"),
+        ({"hide_rows": ["a=2"], "keep": ["d"]}, "0 1 23 3", "0 1 2 23", "too little of a row"),
+        ({"ordered": ["a"]}, "012 1 2 3", "02 1 2 3", "not a range"),
+        ({"ordered": ["a"]}, "0123 1 2 3", "013 1 2 3", "not a range"),
+        ({"hierarchy": ["a=groups.csv"]}, "02 1 0123 3", "01 1 2 3", "not a range or a group"),
+        ({"keep_certain": True}, "0 1 2 3", "01 1 2 3", "no longer certain"),
+    ],
+)
+def test_the_last_check_refuses_a_doctored_release(
+    options, honest, doctored, fault, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "groups.csv").write_text(GROUPS)
+    options = OptimizeOptions.parse({"decision": "d", "as_is": True} | options)
+    prepared = load(pd.DataFrame({"a": list("0123"), "d": list("xxyy")}), options)
+
+    def check(cells):
+        column = Column.of("a", list(map(frozenset, cells.split())), prepared.table["a"].domain)
+        release = prepared.table.replacing([column])
+        check_requirements(prepared, release, options.thresholds(), brief_of(prepared, options))
+
+    check(honest)
+    with pytest.raises(CheckError, match=fault):
+        check(doctored)
