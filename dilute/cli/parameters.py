@@ -24,7 +24,7 @@ def with_options(group: type[Options]) -> Callable[[Command], Command]:
             is_flag = definition.parse is values.boolean
             command = click.option(
                 spelling(name),
-                is_flag=is_flag,
+                is_flag=is_flag or None,  # False would make the value optional
                 multiple=definition.many,
                 metavar=definition.metavar,
                 help=definition.help + _default_note(getattr(group, name)),

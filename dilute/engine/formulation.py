@@ -147,7 +147,7 @@ def _within_shapes(inf: Bits, allowed: Bits, shapes: list[Shape]) -> Bits:
 def _at_least(bit_sets: Bits, least: int) -> Bits:
     """The rows that are in at least that many of the sets."""
     if least > len(bit_sets):
-        return np.zeros_like(bit_sets[0])
+        return np.zeros(bit_sets.shape[1], np.uint64)
     reached = np.zeros((least, bit_sets.shape[1]), np.uint64)
     for rows in bit_sets:
         reached[1:] |= reached[:-1] & rows

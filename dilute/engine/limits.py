@@ -18,7 +18,7 @@ PER_MISS = 3  # what a miss takes from it
 PER_DECIDED = 4  # what another row with the decision takes from it, under a z-test
 FIELDS = 5
 
-NEVER = 1e9  # an OVER_SUPPORT that no narrowing can bring to 0
+NEVER = 1e9  # an excess that no narrowing can bring to 0
 _STRICT = 0.75  # turns "below 0" in integers into "at most 0", clear of rounding errors
 
 
@@ -35,21 +35,27 @@ def near(limits: Limits, counts: Ints, margin: float) -> Flags:
     return close | judge(limits, counts, False) if limits.z_top else close
 
 
-def impossible_lines(limits: Limits, counts: Ints, original_counts: Ints) -> Floats:
-    """The limits that keep implications with these best-case counts impossible."""
+def impossible_lines(limits: Limits, counts: Ints, original_counts: Ints | None = None) -> Floats:
+    """The limits that keep implications with these best-case counts impossible.
+
+    Given the original's counts, a way out that even the original lacks is closed, so that it
+    cannot lead the search astray.
+    """
     top, bottom = limits.accuracy_top, limits.accuracy_bottom
     hits, misses = counts[:, HITS], counts[:, MISSES]
     lines = np.zeros((len(counts), FIELDS))
     lines[:, OVER_SUPPORT] = hits - (limits.least_hits - 1)
-    lines[original_counts[:, HITS] >= limits.least_hits, OVER_SUPPORT] = NEVER
     lines[:, OVER_LINE] = (hits * (bottom - top) - misses * top + _STRICT) / bottom
     lines[:, PER_HIT], lines[:, PER_MISS] = 1 - top / bottom, top / bottom
+    if original_counts is not None:
+        supported = original_counts[:, HITS] >= limits.least_hits
+        accurate = original_counts[:, HITS] * (bottom - top) >= original_counts[:, MISSES] * top
+        lines[supported, OVER_SUPPORT] = NEVER
+        # A sample's rounded counts can seem to have both, and then the line is the nearer way.
+        lines[accurate & (~supported | (limits.z_top > 0)), OVER_LINE] = NEVER
     if limits.z_top:
         tangents = _z_tangents(limits, hits, misses, hits + counts[:, ELSEWHERE])
-        fails_accuracy = (
-            original_counts[:, HITS] * (bottom - top) < original_counts[:, MISSES] * top
-        )
-        looser = (tangents[:, OVER_LINE] < lines[:, OVER_LINE]) | ~fails_accuracy
+        looser = tangents[:, OVER_LINE] < lines[:, OVER_LINE]
         lines[looser, OVER_LINE:] = tangents[looser, OVER_LINE:]
         _agree(lines, judge(limits, counts, False))
     return lines

@@ -74,7 +74,7 @@ class Pool:
         problem = self.problem
         watched, counts, visited = self._mine(release, margin)
         new = np.flatnonzero(implications.locate(watched, self.watched) < 0)
-        over = limits.excess(limits.impossible_lines(problem.limits, counts[new], 0 * counts[new]))
+        over = limits.excess(limits.impossible_lines(problem.limits, counts[new]))
         left_out = new[np.argsort(-over, kind="stable")[most_new:]]
         watched, counts = np.delete(watched, left_out, axis=0), np.delete(counts, left_out, axis=0)
         priced = self.watched[self.prices[: len(self.watched)] > 0]

@@ -38,6 +38,7 @@ class Progress:
     bound: float = math.inf
     proved: bool = False  # that nothing beats `best`
     impossible: bool = False  # proved: no release meets the requirements
+    least_budget: bool = True  # false if the least budget was sought, and a lower one may do
     phases: tuple[Phase, ...] = ()
 
     @classmethod

@@ -97,7 +97,7 @@ def run(
         budget=problem.budget,
         objective=_whole_if_it_is(progress.best.objective),
         bound=_whole_if_it_is(progress.bound),
-        status="optimal" if progress.optimal else "feasible",
+        status="optimal" if progress.optimal and progress.least_budget else "feasible",
         seconds=supervision.stopwatch(),
         interrupted=supervision.stop.is_set(),
         seed=seed,

@@ -17,12 +17,12 @@ Attempt = Callable[[int, Clock, Progress | None], Progress]
 
 def least_budget(attempt: Attempt, clock: Clock) -> Progress:
     """Try budgets 0, 1, 4, 16 and so on, bisect, and spend what is left on the least that works."""
-    failed, budget = -1, 0
+    failed, refuted, budget = -1, False, 0
     met: Progress | None = None
     latest = attempt(0, clock.part(0.12), None)
     while True:
         if latest.best.shortfall:
-            failed = budget
+            failed, refuted = budget, latest.impossible
         else:
             met = latest
         if met is None:
@@ -33,7 +33,9 @@ def least_budget(attempt: Attempt, clock: Clock) -> Progress:
         else:
             used = len(met.problem.unexpected(met.best.release))
             if used <= failed + 1 or clock.progress > 0.85:
-                return attempt(used, clock, met)
+                final = attempt(used, clock, met)
+                least = used == 0 or (used == failed + 1 and refuted)
+                return final if least else replace(final, least_budget=False)
             budget = (failed + used) // 2
         share = clock.part(1, 0.09 * (clock.end - clock.start))
         latest = attempt(budget, share, latest if latest.best.shortfall else None)
