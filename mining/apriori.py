@@ -9,7 +9,8 @@ from mining.compiled import Codes, Flags, Ints, leaf
 from mining.counts import HITS, MISSES, count, count_matches
 from mining.thresholds import Thresholds, judge
 
-MAX_CANDIDATES = 20_000_000  # in one level, which keeps the miner's memory near 2 GB
+# In the last level. An earlier one may have a quarter, as the next would be far past the limit.
+MAX_CANDIDATES = 20_000_000
 
 # Given one level's implications and counts: which to report, and which to extend.
 Visitor = Callable[[Codes, Ints], tuple[Flags, Flags]]
@@ -70,6 +71,8 @@ def walk(
     found_counts = [np.empty((0, 4), np.int64)]
     parents, earlier_misses = len(blocks.columns[-1].domain), np.empty(0, np.int64)
     for length in range(1, longest + 1):
+        if length < longest:
+            _check_size(len(implications), length, MAX_CANDIDATES // 4)
         counts = count(blocks, implications, worst=worst, z=limits.z_top > 0, least_hits=least_hits)
         live = np.flatnonzero(counts[:, HITS] >= least_hits)
         if skip_dominated and length > 1 and not limits.z_top:
@@ -109,7 +112,7 @@ def _sheds_misses(misses: Ints, earlier_misses: Ints, subsets: Codes) -> Flags:
 def _first_level(blocks: Blocks, then: str | None) -> tuple[Codes, Codes]:
     domain, descriptors = blocks.columns[-1].domain, int(blocks.starts[-2])
     decisions = np.arange(len(domain)) if then is None else np.array([domain.index(then)])
-    _check_size(len(decisions) * descriptors, 1)
+    _check_size(len(decisions) * descriptors, 1, MAX_CANDIDATES)
     grid = np.empty((len(decisions), descriptors, 2), np.int32)
     grid[..., 0] = descriptors + decisions[:, None]
     grid[..., 1] = np.arange(descriptors)
@@ -132,14 +135,14 @@ def _next_level(
     longer, links = np.empty((room, length + 1), np.int32), np.empty((room, length), np.int32)
     cursors = np.empty(length, np.int64)
     size = _join(implications, subsets, children, blocks.column_of, cursors, longer, links)
-    _check_size(size, length)
+    _check_size(size, length, MAX_CANDIDATES)
     return longer[:size], links[:size]
 
 
-def _check_size(candidates: int, length: int) -> None:
-    if candidates > MAX_CANDIDATES:
+def _check_size(candidates: int, length: int, most: int) -> None:
+    if candidates > most:
         raise TooManyImplicationsError(
-            f"more than {MAX_CANDIDATES:,} implications of length {length} are in play"
+            f"more than {most:,} implications of length {length} are in play"
         )
 
 

@@ -228,11 +228,14 @@ class Wishes:
     def met(self, case, sizes, totals):
         """Which of the releases meet the requirements that `allows` does not cover."""
         wide, free = sizes > 1, [name not in self.keep for name in case.names]
-        met = (wide.sum(axis=2) >= self.min_per_row).all(axis=1)
+        single = sizes_of(case.rows) == 1
+        hidden = wide & single
+        met = (hidden.sum(axis=2) >= np.minimum(self.min_per_row, single.sum(axis=1))).all(axis=1)
         met &= wide[:, list(self.hidden_rows)][:, :, free].all(axis=(1, 2))
         for name, share in self.hide:
-            need = math.ceil(Fraction(str(share)) * len(case.rows))
-            met &= wide[:, :, case.names.index(name)].sum(axis=1) >= need
+            column = case.names.index(name)
+            need = math.ceil(Fraction(str(share)) * int(single[:, column].sum()))
+            met &= hidden[:, :, column].sum(axis=1) >= need
         if self.keep_certain:
             certain = case.rules(certain=True)
             met &= case.certain(totals)[:, [i in certain for i in case.implications]].all(axis=1)

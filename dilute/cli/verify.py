@@ -15,7 +15,6 @@ from dilute.options.verify import VerifyOptions
 if TYPE_CHECKING:
     from dilute.releases.verdict import Verdict
     from mining.rule import Rule
-    from mining.thresholds import Thresholds
 
 _RULES_SHOWN = 100
 
@@ -40,19 +39,11 @@ def verify(original: str, release: str, as_json: bool, **options: Any) -> None:
 
 
 def _show(verdict: Verdict) -> None:
-    say(verdict, f"Checked at {_in_words(verdict.thresholds)}.")
+    say(verdict, f"Checked at {verdict.thresholds}.")
     if not verdict.problems:
         say("The released rows pair off one to one with original rows that they contain.")
     _show_rules("Unexpected rules, with their counts in the release:", verdict.unexpected)
     _show_rules("Lost rules, with their counts in the original:", verdict.lost)
-
-
-def _in_words(thresholds: Thresholds) -> str:
-    z = "" if thresholds.min_z is None else f", z {float(thresholds.min_z):g}"
-    return (
-        f"support {float(thresholds.support):g}, accuracy {float(thresholds.accuracy):g}{z} "
-        f"and length {thresholds.max_length or 'all'}"
-    )
 
 
 def _show_rules(title: str, rules: Sequence[Rule]) -> None:

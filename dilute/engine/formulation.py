@@ -68,9 +68,7 @@ def formulate(original: Blocks, thresholds: Thresholds, brief: Brief) -> Problem
     certain = implications.none()
     if brief.keep_certain:
         certain = minimal_rules(original, thresholds, certain=True)
-    complete = _only_least_sets(brief) or all(
-        size <= _WIDEST_RANGE for size in brief.ordered.values()
-    )
+    complete = not any(_leaves_out_ranges(name, brief) for name in brief.ordered)
     rules, quotas = minimal_rules(original, thresholds), _quotas(original, brief, weights)
     return Problem(original, thresholds, rules, certain, brief.budget, menus, quotas, complete)
 
@@ -78,6 +76,10 @@ def formulate(original: Blocks, thresholds: Thresholds, brief: Brief) -> Problem
 def _only_least_sets(brief: Brief) -> bool:
     """Without a budget any release can be narrowed, so counting cells needs no wider sets."""
     return OBJECTIVES[brief.objective] == CELLS and brief.budget == 0
+
+
+def _leaves_out_ranges(name: str, brief: Brief) -> bool:
+    return brief.ordered.get(name, 0) > _WIDEST_RANGE and not _only_least_sets(brief)
 
 
 def _shapes(column: Column, brief: Brief) -> list[Shape] | None:
@@ -121,18 +123,12 @@ def _allowed(
             allowed[span] = 0
         elif listed is not None:
             reachable = _within_shapes(original.inf[span], allowed[span], listed)
-            whole_ranges = column.name not in brief.hierarchies and not _only_least_sets(brief)
-            if whole_ranges:  # ranges past the widest listed still count towards bounds
-                reachable[: brief.ordered[column.name]] |= _beyond_listed(reachable, brief, column)
+            if _leaves_out_ranges(column.name, brief):  # their decoys still count towards bounds
+                reachable[: brief.ordered[column.name]] |= np.bitwise_or.reduce(reachable, axis=0)
             allowed[span] &= reachable
         elif brief.min_set > 2:
             allowed[span] &= _at_least(allowed[span], brief.min_set - 1) | pack(column.wide)
     return allowed
-
-
-def _beyond_listed(reachable: Bits, brief: Brief, column: Column) -> Bits:
-    rows: Bits = np.bitwise_or.reduce(reachable, axis=0)
-    return rows if brief.ordered[column.name] > _WIDEST_RANGE else np.zeros_like(rows)
 
 
 def _within_shapes(inf: Bits, allowed: Bits, shapes: list[Shape]) -> Bits:

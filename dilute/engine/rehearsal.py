@@ -48,8 +48,8 @@ def _rehearse(search: LocalSearch, schedule: Schedule, opening: Opening, clock: 
             opening(search, 0.0)
         return
     sample = _sample(problem, search, rows)
-    trial = LocalSearch(Pool.empty(sample), sample.original, search.rng, search.clock)
-    trial.second_core = search.second_core
+    pool = Pool.empty(sample, relaxed=search.pool.relaxed)
+    trial = LocalSearch(pool, sample.original, search.rng, search.clock, search.second_core)
     _rehearse(trial, schedule, opening, clock.part(0.5))
     reviews = [lambda trial, _progress: opening(trial, 0.0)]
     anneal(trial, clock.part(1), schedule, reviews, _TRIAL_SWEEPS, _TRIAL_END)

@@ -50,6 +50,8 @@ def solve(
                 phases.solve_whole_table(clock.part(0.7))
         if fit_reader or (clock.left and not progress.finished):
             progress = _on_two_cores(phases, clock, fit_reader)
+    if not progress.best.shortfall and progress.bound < (1 - 1e-6) * progress.best.objective:
+        raise RuntimeError("dilute proved a bound that its own release beats; please report this")
     if progress.optimal:
         progress.bound = progress.best.objective
     return progress

@@ -69,6 +69,8 @@ def run(
         order = search_rng.permutation(len(prepared.table)) if warm is None else warm.order
         widening = Widening.of(prepared, thresholds, brief, order)
         progress = _search(widening, options, warm, search_rng, supervision)
+        if supervision.stop.is_set() and not progress.best.hidden_cells:
+            raise KeyboardInterrupt  # the "release" would be the table itself
         if progress.best.shortfall:
             raise refusal(progress)
         problem, widened = progress.problem, widening.table(progress.best.release)

@@ -33,9 +33,9 @@ def brief_of(prepared: Prepared, options: SearchOptions) -> Brief:
             raise InputError(f"--hide and --keep both name {name!r}; drop one of them")
         if share and name not in table.names:
             raise InputError(f"{name!r} has one value, so nothing can hide it; drop it from --hide")
-    # A cell that was a set or `?` already shows no value, so it counts towards every requirement.
+    # A cell that was a set or `?` has no value to hide, so no requirement asks for it.
     column_need = {
-        name: max(math.ceil(share * len(table)) - int((~table[name].single).sum()), 0)
+        name: math.ceil(share * int(table[name].single.sum()))
         for name, share in shares.items()
         if share
     }
@@ -43,7 +43,7 @@ def brief_of(prepared: Prepared, options: SearchOptions) -> Brief:
         raise InputError(
             f"--min-per-row is over the {len(table.columns)} columns that can be hidden"
         )
-    row_need = np.maximum(options.min_per_row - sum(~c.single for c in table.columns), 0)
+    row_need = np.minimum(options.min_per_row, sum(c.single for c in table.columns))
     for column, value in options.hide_rows:
         shown = sum(c.single for c in table.columns if c.name not in keep and len(c.domain) > 1)
         row_need = np.maximum(row_need, shown * prepared.rows_where(column, value))

@@ -71,13 +71,10 @@ class MineOptions(ThresholdOptions, TableOptions):
     def thresholds_over(self, stated: Thresholds | None) -> Thresholds:
         """The thresholds that were given. The mode, or else a release, supplies the others."""
         unstated: dict[str, Any] = {}
-        if stated is not None:
-            unstated = {"support": stated.support, "accuracy": stated.accuracy}
-            unstated["max_length"] = stated.max_length or "all"
-            unstated["min_z"] = None if self.significance else stated.min_z
         if self.by_validity:
             unstated |= {"support": Fraction(0), "accuracy": Fraction(0), "min_z": None}
         if self.intervals:
             unstated["max_length"] = _INTERVAL_LENGTH
-        filled = replace(self, **{k: v for k, v in unstated.items() if k not in self.given})
+        base = self if stated is None else self.overruling(stated)
+        filled = replace(base, **{k: v for k, v in unstated.items() if k not in self.given})
         return replace(filled.thresholds(), coverage=self.coverage)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from statistics import NormalDist
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from dilute.errors import InputError
 from dilute.options import values
@@ -44,6 +44,16 @@ class ThresholdOptions(Options):
     max_length: int | str = option(
         3, values.whole_or("all", 1), "Most conditions in a rule.", "N|all"
     )
+
+    def overruling(self, stated: Thresholds) -> Self:
+        """These options, with a release's thresholds in place of those that were not given."""
+        defaults: dict[str, Any] = {
+            "support": stated.support,
+            "accuracy": stated.accuracy,
+            "min_z": None if self.significance else stated.min_z,
+            "max_length": stated.max_length or "all",
+        }
+        return replace(self, **{k: v for k, v in defaults.items() if k not in self.given})
 
     def thresholds(self) -> Thresholds:
         from mining.thresholds import Z_DECIMALS, Thresholds

@@ -14,7 +14,6 @@ from dilute.releases.parsing import ONE_HEADER_ROW, over_domains, read_release
 from dilute.releases.storage import has_manifest, read_manifest
 from dilute.tables.reading import Source, find_column, read_texts
 from mining.table import Table
-from mining.thresholds import Thresholds
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +66,7 @@ def open_original(
     if find_column(manifest.domains, wanted, "--decision") != manifest.decision:
         raise InputError(f"{path} was made for {manifest.decision!r}; leave out --decision")
     prepared = rebuild(original, options, manifest.recipe, manifest.decision, manifest.domains)
-    thresholds = _overrule(manifest.thresholds, options)
+    thresholds = options.overruling(manifest.thresholds).thresholds()
     return prepared, replace(
         manifest, thresholds=thresholds, budget=_budget(options, manifest.budget)
     )
@@ -100,12 +99,6 @@ def _without_manifest(
         raise InputError(f"there is no {manifest_path(release)}; put it there, or {fix}")
     prepared = load(original, options)
     return prepared, Manifest.of(prepared, options.thresholds(), _budget(options, 0))
-
-
-def _overrule(stated: Thresholds, options: VerifyOptions) -> Thresholds:
-    given = options.given | ({"min_z"} if "significance" in options.given else set())
-    names = given & {"support", "accuracy", "min_z", "max_length"}
-    return replace(stated, **{name: getattr(options.thresholds(), name) for name in names})
 
 
 def _budget(options: VerifyOptions, default: int) -> int:

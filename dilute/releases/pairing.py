@@ -8,7 +8,7 @@ from dilute.releases.trie import NO_ROW, build_trie
 from mining.compiled import Bits, Floats, Ints
 from mining.table import Column, Table
 
-_SHUFFLE_ROUNDS = 20
+_SHUFFLE_ROUNDS, _SHUFFLED_ROWS = 20, 3_000_000  # fewer rounds on long tables
 
 
 def pair_rows(
@@ -67,7 +67,7 @@ def _shuffle(
 ) -> Ints:
     """Swap partners between similar rows, to wear off the matching's taste for low values."""
     owners = np.argsort(partners)
-    for _ in range(_SHUFFLE_ROUNDS):
+    for _ in range(int(np.clip(_SHUFFLED_ROWS // len(partners), 3, _SHUFFLE_ROUNDS))):
         order = sorted_rows(keys[k] for k in rng.permutation(len(keys)))
         for distance in (1, 2, 4, 8, 16, 64, 256):
             turned = np.roll(order, rng.integers(len(order)))

@@ -7,13 +7,14 @@ from itertools import product
 import numpy as np
 import pytest
 
+from dilute.engine import bound
 from dilute.engine.bound import bound_at, priced_bound
 from dilute.engine.clock import Clock
 from dilute.engine.limits import hull
 from mining.counts import count
 from tests import widenings
 from tests.optimizing import codes_of, problem_of
-from tests.widenings import Wishes, random_case
+from tests.widenings import Wishes, planted_case, random_case
 
 
 def uncovered(case):
@@ -103,3 +104,13 @@ def test_searched_prices_give_a_true_bound(wishes):
         assert widenings.optimum(case, wishes) - 1e-6 <= bound < math.inf
         beats_ceiling |= bound < problem.ceiling() - 0.01
     assert beats_ceiling
+
+
+def test_a_long_table_with_a_budget_prices_only_what_cannot_be_waived(monkeypatch):
+    """Its first prices come from a sample, whose pool must be relaxed too."""
+    case = planted_case(0, rows=2600, wide=0)
+    problem = problem_of(case, budget=5)
+    priced = []
+    monkeypatch.setattr(bound, "bound_at", lambda _, limits, *rest: priced.append(limits) or 0.0)
+    bound.priced_bound(problem, Clock.work(1), np.random.default_rng(0))
+    assert len(priced[0]) and problem.displacing(priced[0]).all()

@@ -40,7 +40,8 @@ def assert_agrees_where_it_matters(wishes, drawn, **options):
     ids=["hide", "hide a share", "min_per_row"],
 )
 def test_needs_are_met_at_their_optimum_or_proved_impossible(wishes):
-    assert None in assert_agrees_where_it_matters(wishes, cases(0, 9) + cases(186, 1))
+    binding = cases(16, 1) + cases(83, 1) + cases(186, 1)  # rare: met, but only at a cost
+    assert None in assert_agrees_where_it_matters(wishes, cases(0, 9) + binding)
 
 
 @pytest.mark.parametrize(
