@@ -21,6 +21,7 @@ from mining.blocks import Blocks, unpack
 from mining.compiled import Bits, Ints
 
 _HIDDEN_EMPHASIS, _INVERSE_PENALTY = 3.0, 0.1
+_TRUSTED_ROWS = 8000  # with fewer, a freely fitted model learns the very rows that it then judges
 _LEADS = np.log([1.5, 3, 9, 49])  # odds of the first guess against the second, that part contexts
 _SAMPLED_CLUES = 400_000  # rows times clues that a model is taught on
 _MOST_PAIRS = 2_000_000  # contexts times pairs of values, in one column
@@ -82,7 +83,8 @@ class Clues:
         """`[clue, guess]` weights, and intercepts. The column's own clues get no weight."""
         usable, truth = self.column_of != column, self.release.columns[column].codes[rows]
         emphasis = 1 + _HIDDEN_EMPHASIS * self.sample[rows, len(self.release.sup) + column]
-        model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=40)
+        trust = min(self.release.rows / _TRUSTED_ROWS, 1.0)
+        model = LogisticRegression(C=_INVERSE_PENALTY * trust, max_iter=40)
         model.fit(self.sample[rows][:, usable], truth, emphasis / emphasis.mean())
         weights = np.zeros((len(self.bits) + 1, len(model.classes_)), np.float32)
         fitted = np.column_stack([model.coef_, model.intercept_]).T  # one column for two classes

@@ -21,7 +21,7 @@ from mining.thresholds import Thresholds
 Shape = tuple[int, ...]  # indexes into a column's domain
 
 # How `uncertainty` spreads its hiding. A cell's own score is at most its weight.
-ROW_BONUS = 2.0
+ROW_BONUS = 3.0
 COLUMN_WISH, COLUMN_BONUS = 0.06, 0.3
 DECISION_WISH, DECISION_BONUS = 0.12, 3.0
 

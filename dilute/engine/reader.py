@@ -1,8 +1,9 @@
 """The reader that `uncertainty` plays against, who guesses each hidden value from the release.
 
 Cells are sorted into contexts by the rest of the released row. Within a context, the odds of a
-decoy u against a true value v are how often a set with both really hid u, over how often it hid v.
-So a decoy that only ever stands beside one true value, and would point at it, soon earns nothing.
+decoy u against a true value v are how often a set with both really hid u, over how often it hid v,
+squared: a real reader leans towards the likelier member by more than its share. So a decoy that
+only ever stands beside one true value, and would point at it, soon earns nothing.
 """
 
 from __future__ import annotations
@@ -20,10 +21,10 @@ from mining.compiled import Bits, Codes, Ints, lowest_bit
 from mining.table import Column
 
 _REFIT_SHARE, _LAST_REFIT = 0.3, 0.9  # of the time, and of the schedule
-_MEMORY = 0.8  # of the tallies, from one half sweep to the next
+_MEMORY = 0.9  # of the tallies, from one half sweep to the next
 _PRIOR_CELLS, _PRIOR_SHARE = 2.0, 0.05
-_FLOOR_RATIO = 3.0
-_FLOOR_ROWS = 1000
+_FLOOR_RATIOS = 0.75, 2.0  # on long tables and on short ones, whose tallies are mostly chance
+_ROWS_FOR_EQUAL_FLOOR, _FLOOR_SAMPLE = 900, 1000
 _PER_CELL = 2e-8  # work
 
 
@@ -95,18 +96,19 @@ class Reader:
         _count_pairs(release.sup, hidden, release.column_of, profile, 1 - memory, self._pairs)
         for tally in self._tallies:
             as_truth = tally.pairs + tally.prior
-            np.divide(as_truth.transpose(0, 2, 1), as_truth, out=tally.odds)
+            np.square(as_truth.transpose(0, 2, 1) / as_truth, out=tally.odds)
         search.menus = search.menus._replace(floor=_floor(search.menus, release))
         self._tallied_at = search.sweeps
         search.clock.spend(_PER_CELL * (profile.size + len(self._pairs) / 4 + 5000))
 
 
 def _floor(menus: Menus, release: Blocks) -> float:
-    """A floor that earns a fixed multiple of what misleading the reader does, on any table."""
+    """A floor that earns a set multiple of what misleading the reader does, easy or hard."""
     plain = menus._replace(weights=np.ones_like(menus.weights), floor=0.0)
-    misses = np.empty_like(menus.anchor[:_FLOOR_ROWS], np.float64)
+    misses = np.empty_like(menus.anchor[:_FLOOR_SAMPLE], np.float64)
     score_cells(plain, release.sup, Row.empty(menus), False, misses)
-    mean = _FLOOR_RATIO * (misses.sum() + 0.25) / (np.count_nonzero(misses) + 1)
+    ratio = np.clip(_ROWS_FOR_EQUAL_FLOOR / release.rows, *_FLOOR_RATIOS)
+    mean = ratio * (misses.sum() + 0.25) / (np.count_nonzero(misses) + 1)
     return float(mean / (1 + mean))
 
 

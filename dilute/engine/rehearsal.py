@@ -48,7 +48,7 @@ def _rehearse(search: LocalSearch, schedule: Schedule, opening: Opening, clock: 
             opening(search, 0.0)
         return
     sample = _sample(problem, search, rows)
-    pool = Pool.empty(sample, relaxed=search.pool.relaxed)
+    pool = Pool.empty(sample, relaxed=search.pool.relaxed or _starts_convex(problem))
     trial = LocalSearch(pool, sample.original, search.rng, search.clock, search.second_core)
     _rehearse(trial, schedule, opening, clock.part(0.5))
     reviews = [lambda trial, _progress: opening(trial, 0.0)]
@@ -56,6 +56,16 @@ def _rehearse(search: LocalSearch, schedule: Schedule, opening: Opening, clock: 
     opening.apply(search)
     search.follow(trial.pool, early)
     opening.apply(search)
+
+
+def _starts_convex(problem: Problem) -> bool:
+    """Should this table's sample be searched within the convex hulls of the limits?
+
+    A limit holds by low support or by low accuracy, and the search keeps to whichever way it meets
+    first. Hulls choose better, but their prices need a larger sample to correct them. A z-test or a
+    budget leaves no useful hull.
+    """
+    return problem.whole is not None and problem.thresholds.min_z is None and not problem.budget
 
 
 def _sample(problem: Problem, search: LocalSearch, rows: int) -> Problem:
