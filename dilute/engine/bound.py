@@ -11,6 +11,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from dilute.engine import implications, limits
 from dilute.engine.annealing import Schedule, anneal
@@ -29,11 +30,12 @@ from mining.compiled import Codes, Floats, Ints
 from mining.counts import count
 
 _SCHEDULE = Schedule(stiffness=(3.0, 3.0), learning_rate=(2.0, 0.3), wall_from=1.0, loyalty=0.0)
-_MOST_COLUMNS, _MOST_DESCRIPTORS, _MOST_ROWS = 18, 1000, 200_000  # past these, rows are too hard
+_MOST_COLUMNS, _MOST_DESCRIPTORS = 18, 1000  # past these, rows are too hard
+_ALWAYS_ROWS, _ROWS_PER_SECOND = 200_000, 20_000  # a longer table is tried only given the time
 _PER_STEP = 2e-9  # work
 
 
-def can_price(problem: Problem) -> bool:
+def can_price(problem: Problem, clock: Clock) -> bool:
     """Is there hope of a bound below the ceiling? A z-test has no hull here."""
     original = problem.original
     return (
@@ -41,7 +43,7 @@ def can_price(problem: Problem) -> bool:
         and problem.menus.objective != UNCERTAINTY
         and 1 < len(original.columns) <= _MOST_COLUMNS
         and len(original.sup) <= _MOST_DESCRIPTORS
-        and original.rows <= _MOST_ROWS
+        and original.rows <= max(_ALWAYS_ROWS, _ROWS_PER_SECOND * (clock.end - clock.start))
     )
 
 
@@ -81,7 +83,7 @@ def bound_at(problem: Problem, priced: Codes, prices: Floats, clock: Clock) -> f
     per_hit, per_miss, room = limits.hull(problem.limits, count(problem.original, priced, z=False))
     order, market = _in_branching_order(problem, priced, prices * per_hit, prices * per_miss)
     rows, copies = _distinct_rows(problem)
-    roles = np.ascontiguousarray(_roles(problem, rows)[:, order])
+    roles = _roles(problem, rows, order)
     tree, bounds = Tree.empty(market), np.empty(len(rows))
     most_nodes, done, chunk, last_call = 3000, 0, 4, clock.part(0.95)
     while done < len(rows):
@@ -117,17 +119,19 @@ def _in_branching_order(
 
 
 def _distinct_rows(problem: Problem) -> tuple[Ints, Ints]:
-    codes = np.column_stack([column.codes for column in problem.original.columns])
-    _, rows, copies = np.unique(codes, axis=0, return_index=True, return_counts=True)
-    order = np.argsort(rows)  # back to a random order, so that the pace of a few rows tells
-    return rows[order], copies[order]
+    """They stay in their random order, so that the pace of a few tells that of the rest."""
+    codes = pd.DataFrame(dict(enumerate(column.codes for column in problem.original.columns)))
+    kinds = codes.groupby(list(codes), sort=False).ngroup().to_numpy()
+    _, rows, copies = np.unique(kinds, return_index=True, return_counts=True)
+    return rows, copies
 
 
-def _roles(problem: Problem, rows: Ints) -> Octets:
+def _roles(problem: Problem, rows: Ints, descriptors: Ints) -> Octets:
     original = problem.original
-    inf, sup, allowed = (
-        unpack(bits, original.rows)[:, rows].T
-        for bits in (original.inf, original.sup, problem.menus.allowed)
-    )
-    hides = allowed & problem.hideable[rows][:, original.column_of]
-    return np.select([inf, sup, hides], [TRUE, MEMBER, DECOY], ABSENT).astype(np.uint8)
+    roles = np.empty((len(descriptors), len(rows)), np.uint8)
+    for own, descriptor in zip(roles, descriptors, strict=True):
+        bits = [each[descriptor] for each in (original.inf, original.sup, problem.menus.allowed)]
+        inf, sup, allowed = unpack(np.array(bits), original.rows)[:, rows]
+        hides = allowed & problem.hideable[rows, original.column_of[descriptor]]
+        own[:] = np.select([inf, sup, hides], [TRUE, MEMBER, DECOY], ABSENT)
+    return np.ascontiguousarray(roles.T)

@@ -41,13 +41,9 @@ def generalisations(specific: Codes) -> Codes:
 
 def generalises(general: Codes, specific: Codes) -> Flags:
     """`[i, j]`: has `specific[j]` the decision and every descriptor of `general[i]`?"""
-    within = np.ones((len(general), len(specific)), np.bool_)
-    for descriptor in general.T:
-        found = np.zeros_like(within)
-        for other in specific.T:
-            found |= descriptor[:, None] == other
-        within &= found | (descriptor == NONE)[:, None]
-    return within
+    wanted, places = np.unique(general, return_inverse=True)
+    has = (wanted[:, None, None] == specific.T).any(axis=1) | (wanted == NONE)[:, None]
+    return np.asarray(has[places.reshape(general.shape).T].all(axis=0))
 
 
 @leaf

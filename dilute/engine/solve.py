@@ -81,7 +81,7 @@ def _share_rows(
     """A long table needs all the sweeps it can get, so the second core joins in after the bound."""
     progress, bound_clock = phases.progress, other_clock.part(_BOUND_SHARE)
     bounding = thread.submit(_bound, progress, bound_clock, phases.rng.spawn(1)[0])
-    free_from = bound_clock.end if can_price(progress.problem) else clock.start
+    free_from = bound_clock.end if can_price(progress.problem, bound_clock) else clock.start
 
     def second_core() -> Executor | None:
         is_free = clock.now >= free_from if clock.repeatable else bounding.done()
@@ -116,7 +116,7 @@ def _race(
 
 
 def _bound(progress: Progress, clock: Clock, rng: np.random.Generator) -> None:
-    if can_price(progress.problem):
+    if can_price(progress.problem, clock):
         progress.tighten(priced_bound(progress.problem, clock, rng))
 
 

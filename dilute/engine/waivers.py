@@ -36,7 +36,8 @@ class Waivers:
         possible = problem.possible(search.release, waived)
         self._failed = implications.ordered(self._failed, waived[~possible])
         wanted = math.ceil(problem.budget * min(2 * self._reviews / _REVIEWS, 1))
-        search.waive(self._topped_up(search, waived[possible], wanted))
+        if not possible.all() or len(waived) < wanted:
+            search.waive(self._topped_up(search, waived[possible], wanted))
 
     def _topped_up(self, search: LocalSearch, waived: Codes, wanted: int) -> Codes:
         pool = search.pool
@@ -46,8 +47,12 @@ class Waivers:
         candidates = candidates[untried & ~pool.problem.displacing(candidates)]
         prices = pool.prices[: len(pool.watched)]
         covers = implications.generalises(candidates, pool.watched[prices > 0])
+        waiver, limit = np.divmod(np.flatnonzero(covers), covers.shape[1])
         prices, chances = prices[prices > 0], self._chances(search, candidates)
-        while len(waived) < wanted and (gains := chances * (covers @ prices)).any():
+        while len(waived) < wanted:
+            gains = chances * np.bincount(waiver, prices[limit], len(candidates))
+            if not gains.any():
+                break
             best = int(gains.argmax())
             granted = candidates[best : best + 1]
             waived = implications.ordered(
