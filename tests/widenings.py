@@ -44,8 +44,11 @@ class Case:
 
     def counts(self, rows):
         """`[row, implication]`: its best case, then its worst, as `_passes` takes them."""
-        kinds = {row: [_ADDS[_kind(row, i)] for i in self.implications] for row in set(rows)}
-        return np.array([kinds[row] for row in rows], np.int16)
+        kinds = {
+            row: np.array([_ADDS[_kind(row, i)] for i in self.implications], np.int16)
+            for row in set(rows)
+        }
+        return np.array([kinds[row] for row in rows])
 
     def possible(self, totals):
         """Rows unsure in both condition and decision are hits, or else match neither."""

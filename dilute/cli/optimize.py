@@ -56,7 +56,7 @@ def _progress() -> Iterator[Watcher]:
 
         def watch(phase: str, hidden_cells: int, bound: float) -> None:
             nonlocal logged_at
-            known = f", bound {bound:,.0f}" if math.isfinite(bound) else ""
+            known = f", objective bound {bound:,.0f}" if math.isfinite(bound) else ""
             line = f"{phase}: about {hidden_cells:,} cells hidden{known}"
             if screen.is_terminal:
                 status.update(f"{line} (Ctrl-C stops and keeps the best release)")

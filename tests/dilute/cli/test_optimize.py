@@ -10,6 +10,7 @@ import pytest
 
 import dilute
 from dilute.cli.main import main
+from dilute.optimization.widening import Widening
 from tests.files import TABLE_1
 from tests.optimizing import frame_of
 from tests.widenings import planted_case
@@ -154,3 +155,14 @@ def test_ctrl_c_still_writes_a_valid_release():
     assert (process.returncode, figures["interrupted"], figures["status"]) == (0, True, "feasible")
     assert figures["hidden_cells"] > 0
     assert dilute.verify("large.csv", "release.csv").valid
+
+
+def test_ctrl_c_before_anything_is_hidden_writes_nothing(optimize, monkeypatch):
+    def interrupt(widening):
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(Widening, "load_code", interrupt)
+    before = files()
+    status, _, errors = optimize(f"{QUICKLY} --out release.csv")
+    assert (status, errors[-1]) == (130, "dilute: interrupted")
+    assert files() == before
