@@ -58,6 +58,10 @@ class Blocks:
         """A column's descriptors."""
         return slice(int(self.starts[column]), int(self.starts[column + 1]))
 
+    def by_column(self, bits: Bits) -> Bits:
+        """For each column, the union of its descriptors' bit sets."""
+        return np.bitwise_or.reduceat(bits, self.starts[:-1], axis=0)
+
     def descriptor(self, number: int) -> tuple[str, str]:
         """The column name and value that a number stands for."""
         index = self.column_of[number]

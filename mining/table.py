@@ -71,10 +71,6 @@ class Column:
         size = len(self.domain)
         return np.vstack([np.eye(size, dtype=np.bool_), self.sets, np.ones((1, size), np.bool_)])
 
-    def members(self) -> NDArray[np.bool_]:
-        """Each row's members, as flags. An unknown cell has the whole domain."""
-        return self.members_by_code()[self.codes]
-
     def sizes(self) -> NDArray[np.int64]:
         """How many members each row's cell has."""
         size = len(self.domain)

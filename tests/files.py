@@ -58,5 +58,5 @@ def table_of(text):
 def publish_as_is(original, widened, out=None, thresholds=THRESHOLDS, budget=0, **given):
     """Publish a widening of a table whose last column is the decision."""
     prepared = Prepared(original, original, original.names[-1], Recipe.as_is())
-    given = {"keep_order": False, "force": False, "check": lambda table: None} | given
+    given = {"keep_order": False, "force": False, "faults": lambda table: []} | given
     return publish(prepared, widened, thresholds, budget, out=out, **given)

@@ -81,9 +81,17 @@ def _summarise(result: Result, options: OptimizeOptions) -> None:
     )
     say("", *_findings(result, options))
     if options.out:
-        say(f"Wrote {options.out} and {manifest_path(options.out)}, which are for publication.")
+        say(f"Wrote {options.out} and {manifest_path(options.out)}, {_audience(result, options)}.")
     if options.report:
         say(f"Wrote {options.report}, which is private.")
+
+
+def _audience(result: Result, options: OptimizeOptions) -> str:
+    if not result.hidden_cells:
+        return "which hide no value, so do not publish them"
+    if options.keep_order:
+        return "which are private: with --keep-order, a row's place tells whose it is"
+    return "which are for publication"
 
 
 def _findings(result: Result, options: OptimizeOptions) -> Iterator[str]:

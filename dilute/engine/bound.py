@@ -25,7 +25,7 @@ from dilute.engine.problem import Problem
 from dilute.engine.quotas import Quotas
 from dilute.engine.rehearsal import rehearse
 from mining.apriori import stack
-from mining.blocks import NONE, unpack
+from mining.blocks import NONE
 from mining.compiled import Codes, Floats, Ints
 from mining.counts import count
 
@@ -80,17 +80,19 @@ def _relaxed(problem: Problem, scores: Floats) -> Problem:
 
 def bound_at(problem: Problem, priced: Codes, prices: Floats, clock: Clock) -> float:
     """The bound that the given prices on uncovered implications prove, for counting cells."""
+    if not clock.left:
+        return math.inf
     per_hit, per_miss, room = limits.hull(problem.limits, count(problem.original, priced, z=False))
-    order, market = _in_branching_order(problem, priced, prices * per_hit, prices * per_miss)
+    order, tariff = _in_branching_order(problem, priced, prices * per_hit, prices * per_miss)
     rows, copies = _distinct_rows(problem)
-    roles = _roles(problem, rows, order)
-    tree, bounds = Tree.empty(market), np.empty(len(rows))
+    tree, bounds = Tree.empty(tariff), np.empty(len(rows))
     most_nodes, done, chunk, last_call = 3000, 0, 4, clock.part(0.95)
     while done < len(rows):
         if not clock.left:
             return math.inf
         began, span = clock.now, slice(done, done + chunk)
-        clock.spend(_PER_STEP * bound_rows(market, roles[span], most_nodes, tree, bounds[span]))
+        roles = _roles(problem, rows[span], order)
+        clock.spend(_PER_STEP * bound_rows(tariff, roles, most_nodes, tree, bounds[span]))
         done, took = done + chunk, max(clock.now - began, 1e-6)
         pace = last_call.left / (took / chunk * max(len(rows) - done, 1))
         most_nodes = int(np.clip(most_nodes * np.clip(pace, 0.5, 1.5), 1, 300_000))
@@ -119,7 +121,7 @@ def _in_branching_order(
 
 
 def _distinct_rows(problem: Problem) -> tuple[Ints, Ints]:
-    """They stay in their random order, so that the pace of a few tells that of the rest."""
+    """One row of each kind, and its copies. The order stays random, so a few set the pace."""
     codes = pd.DataFrame(dict(enumerate(column.codes for column in problem.original.columns)))
     kinds = codes.groupby(list(codes), sort=False).ngroup().to_numpy()
     _, rows, copies = np.unique(kinds, return_index=True, return_counts=True)
@@ -127,11 +129,11 @@ def _distinct_rows(problem: Problem) -> tuple[Ints, Ints]:
 
 
 def _roles(problem: Problem, rows: Ints, descriptors: Ints) -> Octets:
-    original = problem.original
-    roles = np.empty((len(descriptors), len(rows)), np.uint8)
-    for own, descriptor in zip(roles, descriptors, strict=True):
-        bits = [each[descriptor] for each in (original.inf, original.sup, problem.menus.allowed)]
-        inf, sup, allowed = unpack(np.array(bits), original.rows)[:, rows]
-        hides = allowed & problem.hideable[rows, original.column_of[descriptor]]
-        own[:] = np.select([inf, sup, hides], [TRUE, MEMBER, DECOY], ABSENT)
-    return np.ascontiguousarray(roles.T)
+    """`[row, descriptor]`, for those given."""
+    original, rows = problem.original, rows[:, None]
+    inf, sup, allowed = (
+        (bits[descriptors, rows // 64] >> (rows % 64).astype(np.uint64) & 1).astype(np.bool_)
+        for bits in (original.inf, original.sup, problem.menus.allowed)
+    )
+    hides = allowed & problem.hideable[rows, original.column_of[descriptors]]
+    return np.select([inf, sup, hides], [TRUE, MEMBER, DECOY], ABSENT).astype(np.uint8, order="C")

@@ -65,7 +65,3 @@ class Clock:
 
     def fork(self) -> Clock:
         return replace(self, stops=(*self.stops, Event()), _work=self._work.copy())
-
-    def join(self, *forks: Clock) -> None:
-        """Move on to where the slowest of the forks is."""
-        self._work[0] = max(fork._work[0] for fork in (self, *forks))

@@ -1,6 +1,6 @@
 """Sorting a column's cells by what the rest of the released row suggests about them.
 
-The model is a logistic regression. Forests and boosted trees were easier for the search to fool:
+The model is a logistic regression. Forests and boosted trees are easier for the search to fool:
 it learns to hide the cells that they happen to get wrong, which another learner then gets right.
 """
 
@@ -50,7 +50,7 @@ class Clues:
 
     @classmethod
     def of(cls, release: Blocks) -> Clues:
-        unsure = np.bitwise_or.reduceat(release.sup & ~release.inf, release.starts[:-1], axis=0)
+        unsure = release.by_column(release.sup & ~release.inf)
         bits = np.vstack([release.sup, unsure])
         sampled = min(release.rows, max(_SAMPLED_CLUES // len(bits), 1000))
         sample = unpack(bits, sampled).T.astype(np.float32)

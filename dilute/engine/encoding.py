@@ -12,9 +12,9 @@ import numpy as np
 from ortools.sat.python import cp_model
 
 from dilute.engine import implications
+from dilute.engine.choices import Cell, Option
 from dilute.engine.clock import Clock
 from dilute.engine.cuts import Cuts
-from dilute.engine.options import Cell, Option
 from dilute.engine.problem import Problem, Solution
 from dilute.engine.variables import Count, Variables
 from mining.compiled import Codes

@@ -43,7 +43,10 @@ def generalises(general: Codes, specific: Codes) -> Flags:
     """`[i, j]`: has `specific[j]` the decision and every descriptor of `general[i]`?"""
     wanted, places = np.unique(general, return_inverse=True)
     has = (wanted[:, None, None] == specific.T).any(axis=1) | (wanted == NONE)[:, None]
-    return np.asarray(has[places.reshape(general.shape).T].all(axis=0))
+    within = np.ones((len(general), len(specific)), np.bool_)
+    for place in places.reshape(general.shape).T:
+        within &= has[place]
+    return within
 
 
 @leaf

@@ -49,7 +49,7 @@ class Market(NamedTuple):
             value[column_of[descriptor], 0, limit] = descriptor
         value[:, 1] = value[:, 0]
         used = pack(uses[:-1])
-        in_column = np.bitwise_or.reduceat(used, blocks.starts[:-1], axis=0)[blocks.column_of]
+        in_column = blocks.by_column(used)[blocks.column_of]
         hit = used | ~in_column
         miss, decisions = hit.copy(), blocks.span(columns - 1)
         hit[decisions] = used[decisions] ^ pack(np.arange(bits) >= len(pool.watched))

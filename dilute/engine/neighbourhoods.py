@@ -11,10 +11,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from dilute.engine.choices import Cell, Option, decoys_held, option
 from dilute.engine.clock import Clock
 from dilute.engine.encoding import Encoding, Outcome
 from dilute.engine.local_search import LocalSearch, Setting
-from dilute.engine.options import Cell, Option, decoys_held, option
 from dilute.engine.problem import Solution
 from mining.blocks import Blocks
 

@@ -77,7 +77,7 @@ class Problem:
 
     def widened(self, sup: Bits) -> Blocks:
         """The release whose cells have the members that `sup` says."""
-        decoys = np.bitwise_or.reduceat(sup & ~self.original.sup, self.original.starts[:-1], axis=0)
+        decoys = self.original.by_column(sup & ~self.original.sup)
         inf = self.original.inf & ~decoys[self.original.column_of]
         return replace(self.original, inf=inf, sup=sup)
 
@@ -109,5 +109,4 @@ class Problem:
 
     def cells_with(self, bits: Bits) -> Flags:
         """`[row, column]`: is the row in the bit set of any of the column's descriptors?"""
-        by_column = np.bitwise_or.reduceat(bits, self.original.starts[:-1], axis=0)
-        return unpack(by_column, self.original.rows).T
+        return unpack(self.original.by_column(bits), self.original.rows).T

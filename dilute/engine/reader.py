@@ -89,9 +89,7 @@ class Reader:
 
     def _tally(self, search: LocalSearch, memory: float) -> None:
         release, profile = search.release, search.menus.profile
-        hidden = np.bitwise_or.reduceat(
-            self._original.inf & ~release.inf, release.starts[:-1], axis=0
-        )
+        hidden = release.by_column(self._original.inf & ~release.inf)
         self._pairs *= memory
         _count_pairs(release.sup, hidden, release.column_of, profile, 1 - memory, self._pairs)
         for tally in self._tallies:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -88,7 +89,9 @@ def _share_rows(
         return thread if is_free else None
 
     _improve(phases, clock, fit_reader, second_core)
-    bounding.result()
+    if progress.finished and not clock.repeatable:
+        other_clock.stop()
+    progress.tighten(bounding.result())
     return progress
 
 
@@ -99,25 +102,33 @@ def _race(
     progress = phases.progress
     rival = Phases(replace(progress), phases.rng.spawn(1)[0], unwatched)
 
-    def run_rival() -> None:
-        _bound(progress, other_clock.part(_BOUND_SHARE), rival.rng)
+    def run_rival() -> float:
+        bound = _bound(progress, other_clock.part(_BOUND_SHARE), rival.rng)
         _improve(rival, other_clock, fit_reader, no_second_core)
+        return bound
 
     running = thread.submit(run_rival)
     _improve(phases, clock, fit_reader, no_second_core)
     if progress.finished and not clock.repeatable:
         other_clock.stop()
-    running.result()
-    if progress.finished or not rival.progress.best.beats(progress.best):
+    progress.tighten(running.result())
+    progress.impossible |= rival.progress.impossible
+    # Under `uncertainty` each has scores of its own, which are the best estimate of its release.
+    if progress.optimal or not rival.progress.best.beats(progress.best):
         return progress
-    if not fit_reader:  # or else each has scores of its own
+    rival.progress.impossible = progress.impossible
+    if not fit_reader:
         rival.progress.tighten(progress.bound)
     return rival.progress
 
 
-def _bound(progress: Progress, clock: Clock, rng: np.random.Generator) -> None:
-    if can_price(progress.problem, clock):
-        progress.tighten(priced_bound(progress.problem, clock, rng))
+def _bound(progress: Progress, clock: Clock, rng: np.random.Generator) -> float:
+    """The first core learns of it at once, unless that would make the run depend on timing."""
+    problem = progress.problem
+    bound = priced_bound(problem, clock, rng) if can_price(problem, clock) else math.inf
+    if not clock.repeatable and bound < math.inf:
+        progress.tighten(bound)
+    return bound
 
 
 def _improve(phases: Phases, clock: Clock, fit_reader: bool, second_core: SecondCore) -> None:

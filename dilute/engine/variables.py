@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from ortools.sat.python.cp_model import CpModel
 
-from dilute.engine.options import Cell, Option, decoys_held
+from dilute.engine.choices import Cell, Option, decoys_held
 from dilute.engine.problem import Problem
 from mining.blocks import Blocks, pack, unpack
 from mining.compiled import Bits

@@ -8,10 +8,10 @@ from itertools import islice
 
 import numpy as np
 
+from dilute.engine.choices import Cell, Option, decoys_held, menu, option
 from dilute.engine.clock import Clock
 from dilute.engine.encoding import Encoding, Outcome
 from dilute.engine.menus import CELLS
-from dilute.engine.options import Cell, Option, decoys_held, menu, option
 from dilute.engine.pool import Pool
 from dilute.engine.problem import Solution
 from dilute.engine.quotas import Quotas

@@ -12,9 +12,10 @@ from dilute.audits.glance import glance
 from dilute.engine.clock import Clock
 from dilute.engine.progress import Progress
 from dilute.engine.warm import WarmStart
-from dilute.errors import InputError
+from dilute.errors import DiluteError, InputError
+from dilute.optimization.brief import brief_of
 from dilute.optimization.least_budget import least_budget
-from dilute.optimization.requirements import brief_of, check_requirements
+from dilute.optimization.requirements import unmet_requirements
 from dilute.optimization.result import Result
 from dilute.optimization.shortfall import refusal
 from dilute.optimization.supervision import REPORT_SHARE, Supervision
@@ -72,7 +73,9 @@ def run(
         if supervision.stop.is_set() and not progress.best.hidden_cells:
             raise KeyboardInterrupt  # the "release" would be the table itself
         if progress.best.shortfall:
-            raise refusal(progress)
+            raise refusal(progress, interrupted=supervision.stop.is_set())
+        if options.out and not (progress.best.objective or progress.optimal):
+            raise DiluteError("nothing was hidden in time, so nothing was written; raise the limit")
         problem, widened = progress.problem, widening.table(progress.best.release)
         supervision.watcher("checking the release", progress.best.hidden_cells, progress.bound)
         near_rules = describe(problem.original, progress.pool.dearest()[:_NEAR_RULES], thresholds)
@@ -87,7 +90,7 @@ def run(
             out=options.out,
             keep_order=options.keep_order,
             force=options.force,
-            check=lambda table: check_requirements(prepared, table, thresholds, brief),
+            faults=lambda table: unmet_requirements(prepared, table, thresholds, brief),
         )
     if options.report:
         write_atomically(options.report, page, private=True)
@@ -115,10 +118,8 @@ def run(
 
 def _check_targets(options: OptimizeOptions, inputs: list[Source]) -> None:
     public = [options.out, manifest_path(options.out)] if options.out else []
-    for path in public:
-        check_target(path, inputs=inputs, force=True)
     if options.out:
-        check_release_target(options.out, None, options.force)
+        check_release_target(options.out, inputs, options.force)
     if options.report:
         if options.report.resolve() in [path.resolve() for path in public]:
             raise InputError("the report is private and needs a file of its own; change --report")

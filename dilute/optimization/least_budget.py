@@ -6,10 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from dilute.engine.clock import Clock
-from dilute.engine.problem import Problem
 from dilute.engine.progress import Progress
-from dilute.optimization.shortfall import lacks_decoys
-from mining.rules import count_conditions
+from dilute.optimization.shortfall import every_implication, lacks_decoys
 
 # Searches with a budget, for a time, from an earlier attempt's release.
 Attempt = Callable[[int, Clock, Progress | None], Progress]
@@ -26,7 +24,7 @@ def least_budget(attempt: Attempt, clock: Clock) -> Progress:
         else:
             met = latest
         if met is None:
-            unlimited = _every_implication(latest.problem)
+            unlimited = every_implication(latest.problem)
             if budget == unlimited or not clock.left or lacks_decoys(latest.problem):
                 return replace(latest, impossible=latest.impossible and budget == unlimited)
             budget = min(max(4 * budget, 1), unlimited)
@@ -39,8 +37,3 @@ def least_budget(attempt: Attempt, clock: Clock) -> Progress:
             budget = (failed + used) // 2
         share = clock.part(1, 0.09 * (clock.end - clock.start))
         latest = attempt(budget, share, latest if latest.best.shortfall else None)
-
-
-def _every_implication(problem: Problem) -> int:
-    *conditions, decisions = (len(column.domain) for column in problem.original.columns)
-    return decisions * count_conditions(conditions, problem.thresholds.max_length)

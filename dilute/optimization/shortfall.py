@@ -11,7 +11,7 @@ from dilute.engine.problem import Problem
 from dilute.engine.progress import Progress
 from dilute.errors import RequirementError
 from mining.compiled import Flags
-from mining.rules import describe
+from mining.rules import count_conditions, describe
 
 _NAMED_RULES = 3
 
@@ -21,7 +21,13 @@ def lacks_decoys(problem: Problem) -> bool:
     return problem.quotas.shortfall(problem.hideable) > 0
 
 
-def refusal(progress: Progress) -> RequirementError:
+def every_implication(problem: Problem) -> int:
+    """A budget that no release can exceed."""
+    *conditions, decisions = (len(column.domain) for column in problem.original.columns)
+    return decisions * count_conditions(conditions, problem.thresholds.max_length)
+
+
+def refusal(progress: Progress, *, interrupted: bool) -> RequirementError:
     problem = progress.problem
     proved = progress.impossible or lacks_decoys(problem)
     verdict = "are proved impossible" if proved else "were not reached in time"
@@ -36,8 +42,12 @@ def refusal(progress: Progress) -> RequirementError:
     if len(dearest):
         rules = describe(problem.original, dearest, problem.thresholds)
         parts.append("Near-rules in the way: " + "; ".join(map(str, rules)))
-    more_time = "" if proved else "raise --time-limit, "
-    parts.append(f"Ask for less, {more_time}or allow unexpected rules with --budget")
+    advice = ["Ask for less"]
+    if not proved:
+        advice.append("let the search finish" if interrupted else "raise --time-limit")
+    if not lacks_decoys(problem) and problem.budget < every_implication(problem):
+        advice.append("allow more unexpected rules with --budget")
+    parts.append(", or ".join(advice))
     return RequirementError(". ".join(parts), proved)
 
 

@@ -94,7 +94,7 @@ def _on_menus(problem: Problem, sup: Bits) -> Bits:
     """The decoys of those cells whose decoys are all allowed. Part of a set may not be."""
     original = problem.original
     decoys = sup & ~original.sup
-    barred = np.bitwise_or.reduceat(decoys & ~problem.menus.allowed, original.starts[:-1], axis=0)
+    barred = original.by_column(decoys & ~problem.menus.allowed)
     return np.asarray(decoys & ~barred[original.column_of])
 
 

@@ -1,6 +1,6 @@
 """Publishing: no release appears until its own bytes have been read back and checked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -34,10 +34,10 @@ class Published:
     path: Path | None
 
 
-def check_release_target(out: Path, source: Source | None, force: bool) -> None:
+def check_release_target(out: Path, inputs: Sequence[Source], force: bool) -> None:
     """Refuse, before any search, a place where a release cannot or must not go."""
     for path in (out, manifest_path(out)):
-        check_target(path, inputs=[] if source is None else [source], force=True)
+        check_target(path, inputs=inputs, force=True)
     check_csv_name(out)
     if out.exists() and not force:
         raise InputError(
@@ -55,11 +55,11 @@ def publish(
     out: Path | None,
     keep_order: bool,
     force: bool,
-    check: Callable[[Table], None],
+    faults: Callable[[Table], Iterable[str]],
 ) -> Published:
     """Check a widening of the prepared table and, given `out`, write it with its manifest.
 
-    `check` sees the table that was read back, in the original's row order, and raises to stop it.
+    `faults` sees the table that was read back, in the original's row order. Any fault stops it.
     """
     order = np.arange(len(widened)) if keep_order else sorted_rows(map(_ranks, widened.columns))
     manifest = Manifest.of(prepared, thresholds, budget)
@@ -74,14 +74,15 @@ def publish(
             raise _refusal(
                 f"{verdict.faults[0]}, such as {(verdict.lost or verdict.unexpected)[0]}"
             )
-        check(aligned)
+        for fault in faults(aligned):
+            raise _refusal(fault)
         return Published(release.table, order, replace(manifest, rules=rules), verdict, out)
 
     if out is None:
         return inspect(table_csv(widened.take(order)))
     with staged(out, table_csv(widened.take(order))) as temporary:
         published = inspect(read_bytes(temporary))
-        check_release_target(out, None, force)  # another run may have written there meanwhile
+        check_release_target(out, [], force)  # another run may have written there meanwhile
         put_in_place(temporary, out, published.manifest)
     return published
 

@@ -41,7 +41,7 @@ def write_release(name, pets):
     prepared = load("people.csv", options)
     widened = prepared.table.replacing([Column.of("pet", pets, prepared.table["pet"].domain)])
     place = {"out": Path(name), "keep_order": False, "force": False}
-    publish(prepared, widened, options.thresholds(), 0, **place, check=lambda _table: None)
+    publish(prepared, widened, options.thresholds(), 0, **place, faults=lambda _table: [])
 
 
 def run(*arguments):

@@ -68,6 +68,33 @@ def test_an_impossible_requirement_exits_1_and_writes_nothing(optimize):
     assert set(files()) == {"table.csv"}
 
 
+def test_a_budget_is_not_advised_where_no_decoy_would_do(optimize):
+    _, _, errors = optimize(f"{QUICKLY} --hide D --min-set 9 --out release.csv")
+    assert "no allowed decoy" in errors[-1]
+    assert "--budget" not in errors[-1]
+
+
+@pytest.mark.parametrize(
+    ("options", "verdict"),
+    [
+        ("", "are for publication"),
+        ("--keep-order", "are private"),
+        ("--keep A --keep B --keep C --keep D", "do not publish"),
+    ],
+)
+def test_the_summary_says_whether_the_files_may_be_published(optimize, options, verdict):
+    status, output, _ = optimize(f"{QUICKLY} {options} --out release.csv")
+    assert status == 0
+    assert verdict in output.splitlines()[-1]
+
+
+def test_a_search_that_hides_nothing_in_time_writes_nothing(optimize):
+    status, _, errors = optimize(f"{TABLE} --seed 0 --work-limit 1e-9 --out release.csv")
+    assert status == 1
+    assert "nothing was hidden in time" in errors[-1]
+    assert set(files()) == {"table.csv"}
+
+
 def test_a_release_is_replaced_only_with_force(optimize):
     optimize(f"{QUICKLY} --keep A --keep B --keep C --keep D --out release.csv")
     before = files()

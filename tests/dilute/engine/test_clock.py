@@ -36,9 +36,7 @@ def test_forks_spend_side_by_side():
     slow, quick = clock.fork(), clock.fork()
     slow.spend(4)
     quick.spend(1)
-    assert clock.left == 10
-    clock.join(slow, quick)
-    assert clock.left == 6
+    assert (clock.left, slow.left, quick.left) == (10, 6, 9)
 
 
 def test_a_stop_reaches_parts_and_forks_but_not_a_forks_parent():

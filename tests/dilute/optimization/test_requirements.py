@@ -6,8 +6,8 @@ from fractions import Fraction
 import pandas as pd
 import pytest
 
-from dilute.errors import CheckError
-from dilute.optimization.requirements import brief_of, check_requirements
+from dilute.optimization.brief import brief_of
+from dilute.optimization.requirements import unmet_requirements
 from dilute.options.optimize import OptimizeOptions
 from dilute.preparation.prepared import load
 from mining.table import Column
@@ -130,8 +130,8 @@ def test_the_last_check_refuses_a_doctored_release(
     def check(cells):
         column = Column.of("a", list(map(frozenset, cells.split())), prepared.table["a"].domain)
         release = prepared.table.replacing([column])
-        check_requirements(prepared, release, options.thresholds(), brief_of(prepared, options))
+        brief = brief_of(prepared, options)
+        return list(unmet_requirements(prepared, release, options.thresholds(), brief))
 
-    check(honest)
-    with pytest.raises(CheckError, match=fault):
-        check(doctored)
+    assert not check(honest)
+    assert fault in check(doctored)[0]

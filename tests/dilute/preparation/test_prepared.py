@@ -110,7 +110,7 @@ def test_a_release_is_not_prepared_again(tmp_path):
         out=out,
         keep_order=False,
         force=False,
-        check=lambda _: None,
+        faults=lambda _: [],
     )
     assert len(prepare(out).table["x"].domain) == 200
 

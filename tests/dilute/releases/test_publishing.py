@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import dilute
-from dilute.errors import CheckError, InputError, RequirementError
+from dilute.errors import CheckError, InputError
 from dilute.releases import publishing
 from dilute.releases.opening import open_release
 from dilute.tables.writing import table_csv
@@ -19,7 +19,7 @@ ORIGINAL, WIDE = table_of(TABLE_1), table_of(TABLE_5)
 
 def test_a_release_is_sorted_and_checked_in_the_original_order(tmp_path):
     out, seen = tmp_path / "release.csv", []
-    published = publish_as_is(ORIGINAL, WIDE, out, budget=10, check=seen.append)
+    published = publish_as_is(ORIGINAL, WIDE, out, budget=10, faults=lambda t: seen.append(t) or [])
     header, *rows = TABLE_5.splitlines()
     by_content = sorted(rows, key=lambda row: row.split(","))
     assert out.read_text().splitlines() == [header, *by_content]
@@ -79,16 +79,12 @@ def test_any_headings_values_and_thresholds_survive(seed, tmp_path):
     assert release.manifest.thresholds == thresholds
 
 
-def unmet(table):
-    raise RequirementError("not met")
-
-
 @pytest.mark.parametrize(
     ("widened", "given", "error", "message"),
     [
         (WIDE, {"budget": 9}, CheckError, "10 unexpected rules on a budget of 9, such as A=1"),
         (ORIGINAL.take(np.arange(8)[::-1]), {}, CheckError, "does not contain its original"),
-        (ORIGINAL, {"check": unmet}, RequirementError, "not met"),
+        (ORIGINAL, {"faults": lambda table: ["not met"]}, CheckError, "not met"),
     ],
 )
 def test_a_failed_check_writes_nothing(widened, given, error, message, tmp_path):
@@ -113,9 +109,9 @@ def test_neither_the_input_nor_an_earlier_release_is_overwritten(tmp_path):
     original.write_text(TABLE_1)
     publish_as_is(ORIGINAL, ORIGINAL, out)
     with pytest.raises(InputError, match="is an input"):
-        publishing.check_release_target(original, original, force=True)
+        publishing.check_release_target(original, [original], force=True)
     with pytest.raises(InputError, match="would hold CSV"):
-        publishing.check_release_target(tmp_path / "release.xlsx", original, force=True)
+        publishing.check_release_target(tmp_path / "release.xlsx", [original], force=True)
     with pytest.raises(InputError, match=r"intersected.* --force"):
         publish_as_is(ORIGINAL, WIDE, out, budget=10)
     assert not dilute.verify(original, out).unexpected

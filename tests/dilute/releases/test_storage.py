@@ -89,7 +89,7 @@ def test_a_disk_that_is_full_at_any_step(out, step, monkeypatch):
     assert contents(out.parent) == before
 
 
-@pytest.mark.parametrize("attempt", [publish, lambda out: check_release_target(out, None, True)])
+@pytest.mark.parametrize("attempt", [publish, lambda out: check_release_target(out, [], True)])
 def test_a_read_only_folder(out, attempt):
     def work():
         os.chdir(out.parent)

@@ -132,7 +132,7 @@ def test_a_release_needs_no_options_and_is_not_prepared_again(tmp_path):
     options = {"decision": "d", "support": 0.1, "accuracy": 0.9, "max_length": 1}
     rules, out = dilute.mine(AGES, **options), tmp_path / "release.csv"
     prepared = load(AGES, TableOptions.parse({"decision": "d"}))
-    settings = {"out": out, "keep_order": False, "force": False, "check": lambda _table: None}
+    settings = {"out": out, "keep_order": False, "force": False, "faults": lambda _table: []}
     publish(prepared, prepared.table, rules.thresholds, 0, **settings)
     assert len(rules) > 1
     assert list(dilute.mine(out)) == list(rules)
