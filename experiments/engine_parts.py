@@ -85,7 +85,9 @@ def measure(part, problem, seconds, seeds):
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--tables", nargs="+", default=["breast-cancer", "votes", "car"])
+    arguments.add_argument(
+        "--tables", nargs="+", default=["lenses", "breast-cancer", "votes", "car"]
+    )
     arguments.add_argument("--seconds", nargs="+", type=float, default=[1, 4, 16])
     arguments.add_argument("--parts", nargs="+", default=list(PARTS), choices=list(PARTS))
     arguments.add_argument("--seeds", type=int, default=1)

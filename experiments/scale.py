@@ -47,8 +47,9 @@ def cases(shared: Path):
 
     adult, long = read("adult-binned"), known["adult-binned"].options
     for rows, seconds in (100_000, 12), (1_000_000, 120):
-        for objective in "cells", "uncertainty":
-            options = long | {"objective": objective, "time_limit": seconds}
+        runs = ("cells", seconds // 3), ("cells", seconds), ("uncertainty", seconds)
+        for objective, limit in runs:
+            options = long | {"objective": objective, "time_limit": limit}
             yield f"{rows:,} rows", lambda rows=rows: resampled(adult, rows), options
     short = {"objective": "cells", "time_limit": 15}
     made = short | {"decision": "d", "as_is": True, "support": 0.02}
