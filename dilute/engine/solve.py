@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
@@ -89,9 +89,7 @@ def _share_rows(
         return thread if is_free else None
 
     _improve(phases, clock, fit_reader, second_core)
-    if progress.finished and not clock.repeatable:
-        other_clock.stop()
-    progress.tighten(bounding.result())
+    _collect_bound(progress, bounding, other_clock)
     return progress
 
 
@@ -109,14 +107,13 @@ def _race(
 
     running = thread.submit(run_rival)
     _improve(phases, clock, fit_reader, no_second_core)
-    if progress.finished and not clock.repeatable:
-        other_clock.stop()
-    progress.tighten(running.result())
-    progress.impossible |= rival.progress.impossible
+    _collect_bound(progress, running, other_clock)
+    progress.impossible = rival.progress.impossible = (
+        progress.impossible or rival.progress.impossible
+    )
     # Under `uncertainty` each has scores of its own, which are the best estimate of its release.
     if progress.optimal or not rival.progress.best.beats(progress.best):
         return progress
-    rival.progress.impossible = progress.impossible
     if not fit_reader:
         rival.progress.tighten(progress.bound)
     return rival.progress
@@ -124,11 +121,19 @@ def _race(
 
 def _bound(progress: Progress, clock: Clock, rng: np.random.Generator) -> float:
     """The first core learns of it at once, unless that would make the run depend on timing."""
-    problem = progress.problem
-    bound = priced_bound(problem, clock, rng) if can_price(problem, clock) else math.inf
-    if not clock.repeatable and bound < math.inf:
+    if not can_price(progress.problem, clock):
+        return math.inf
+    bound = priced_bound(progress.problem, clock, rng)
+    if not clock.repeatable:
         progress.tighten(bound)
     return bound
+
+
+def _collect_bound(progress: Progress, second_core: Future[float], its_clock: Clock) -> None:
+    """Wait for the second core, which is stopped if nothing is left to find."""
+    if progress.finished and not its_clock.repeatable:
+        its_clock.stop()
+    progress.tighten(second_core.result())
 
 
 def _improve(phases: Phases, clock: Clock, fit_reader: bool, second_core: SecondCore) -> None:

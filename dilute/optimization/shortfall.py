@@ -29,14 +29,14 @@ def every_implication(problem: Problem) -> int:
 
 def refusal(progress: Progress, *, interrupted: bool) -> RequirementError:
     problem = progress.problem
-    proved = progress.impossible or lacks_decoys(problem)
+    lacking = problem.quotas.shortfall(problem.hideable)
+    proved = progress.impossible or lacking > 0
     verdict = "are proved impossible" if proved else "were not reached in time"
     reached = "; ".join(_unmet(problem, problem.hidden(progress.best.release)))
     parts = [f"the requirements {verdict}, so nothing was written", f"Reached: {reached}"]
-    if lacks_decoys(problem):
+    if lacking:
         deniable = problem.menus.objective == UNCERTAINTY
         kind = "deniable decoy (--objective cells allows any)" if deniable else "decoy"
-        lacking = problem.quotas.shortfall(problem.hideable)
         parts.append(f"At least {lacking:,} of the cells needed have no allowed {kind}")
     dearest = progress.pool.dearest()[:_NAMED_RULES]
     if len(dearest):
@@ -45,7 +45,7 @@ def refusal(progress: Progress, *, interrupted: bool) -> RequirementError:
     advice = ["Ask for less"]
     if not proved:
         advice.append("let the search finish" if interrupted else "raise --time-limit")
-    if not lacks_decoys(problem) and problem.budget < every_implication(problem):
+    if not lacking and problem.budget < every_implication(problem):
         advice.append("allow more unexpected rules with --budget")
     parts.append(", or ".join(advice))
     return RequirementError(". ".join(parts), proved)
