@@ -11,6 +11,7 @@ from statistics import median
 import numpy as np
 from matplotlib.figure import Figure
 
+from dilute.api.optimize.widening import Widening
 from dilute.engine.clock import Clock
 from dilute.engine.formulation import Brief
 from dilute.engine.local_search import LocalSearch, Setting
@@ -20,7 +21,6 @@ from dilute.engine.progress import Progress, unwatched
 from dilute.engine.repair import repair
 from dilute.engine.solve import solve
 from dilute.engine.sweep import Mood
-from dilute.optimization.widening import Widening
 from dilute.options.optimize import OptimizeOptions
 from dilute.preparation.prepared import load
 from experiments.output import parser, print_table

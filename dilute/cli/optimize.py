@@ -16,8 +16,8 @@ from dilute.errors import InputError
 from dilute.options.optimize import OptimizeOptions
 
 if TYPE_CHECKING:
+    from dilute.api.optimize.result import Result
     from dilute.engine.progress import Watcher
-    from dilute.optimization.result import Result
 
 _SECONDS_BETWEEN_LOG_LINES = 5
 
@@ -32,8 +32,8 @@ def optimize(table: str, as_json: bool, **given: Any) -> None:
     _, options = OptimizeOptions.load(table, given)
     if options.out is None:
         raise InputError("say where the release goes, such as --out release.csv")
-    from dilute.optimization.api import optimize_with
-    from dilute.optimization.supervision import Stopwatch, Supervision
+    from dilute.api.optimize.api import optimize_with
+    from dilute.api.optimize.supervision import Stopwatch, Supervision
 
     with _progress() as watcher:
         stopwatch = Stopwatch(started, _announce_compilation)

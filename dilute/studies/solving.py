@@ -23,9 +23,9 @@ class Job:
 
     def __call__(self) -> Solved:
         # Only workers need these, and they take seconds to import.
+        from dilute.api.optimize.api import run
         from dilute.audits.findings import examine
         from dilute.engine.warm import WarmStart
-        from dilute.optimization.api import run
         from dilute.releases.manifest import manifest_path
         from dilute.reports.page import render_report
         from dilute.tables.writing import table_csv

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import dilute
+from dilute.api.optimize.widening import Widening
 from dilute.cli.main import main
-from dilute.optimization.widening import Widening
 from tests.files import TABLE_1
 from tests.optimizing import frame_of
 from tests.widenings import planted_case

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dilute.api.mine.subject import Subject
 from dilute.options.mine import MineOptions
 from dilute.preparation.bins import parse_values
 from dilute.preparation.choices import Choice, gather_choices
 from dilute.preparation.identifiers import holds_codes
 from dilute.preparation.profile import Profile
 from dilute.preparation.recoding import count_values, recode
-from dilute.rules.subject import Subject
 from mining.compiled import Floats
 from mining.rule import Interval
 from mining.table import Column

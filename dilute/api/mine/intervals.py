@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from dilute.api.mine.scales import Scale, line_up
+from dilute.api.mine.subject import Subject
 from dilute.errors import InputError
 from dilute.options.mine import MineOptions
 from dilute.preparation.limits import check_size
-from dilute.rules.scales import Scale, line_up
-from dilute.rules.subject import Subject
 from mining.intervals.miner import IntervalMiner, TooManyIntervalsError
 from mining.rule import Interval
 from mining.rules import Rules

@@ -8,6 +8,7 @@ from importlib import import_module
 import numpy as np
 import pandas as pd
 
+from dilute.api.optimize.shortfall import lacks_decoys
 from dilute.engine.clock import Clock
 from dilute.engine.formulation import Brief, formulate
 from dilute.engine.menus import UNCERTAINTY
@@ -16,7 +17,6 @@ from dilute.engine.problem import Problem
 from dilute.engine.progress import Progress, Watcher
 from dilute.engine.solve import solve
 from dilute.engine.warm import WarmStart
-from dilute.optimization.shortfall import lacks_decoys
 from dilute.preparation.prepared import Prepared
 from mining.blocks import Blocks, pack, unpack
 from mining.compiled import Bits, Ints

@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from dilute.api.mine.intervals import mine_intervals
+from dilute.api.mine.scales import Amounts, Scale, find_scales
+from dilute.api.mine.subject import Subject, open_held_out, open_subject
 from dilute.options.mine import MineOptions
 from dilute.preparation.limits import refusing_too_many
-from dilute.rules.intervals import mine_intervals
-from dilute.rules.scales import Amounts, Scale, find_scales
-from dilute.rules.subject import Subject, open_held_out, open_subject
 from dilute.tables.names import find_name
 from dilute.tables.reading import Source
 from dilute.tables.writing import check_csv_name, check_target, frame_csv, write_atomically

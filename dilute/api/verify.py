@@ -1,25 +1,19 @@
-"""`dilute.verify` and `dilute.sample`."""
+"""`dilute.verify`."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from dilute.errors import InputError
-from dilute.options.sample import SampleOptions
 from dilute.options.verify import VerifyOptions
-from dilute.releases.manifest import manifest_path, same_rules
-from dilute.releases.opening import is_release, open_original, open_release, open_with
+from dilute.releases.manifest import same_rules
+from dilute.releases.opening import is_release, open_original, open_with
 from dilute.releases.pairing import pair_most
 from dilute.releases.parsing import ForeignValueError
-from dilute.releases.sampling import draw_table
 from dilute.releases.trie import NO_ROW
 from dilute.releases.verdict import Verdict, compare_rules
-from dilute.tables import writing
-from dilute.tables.reading import Source, read_table
+from dilute.tables.reading import Source
 from mining.table import Table
 
 _RULE_OPTIONS = {"support", "accuracy", "min_z", "significance", "max_length"}
@@ -46,18 +40,6 @@ def verify(original: Source, release: Source, **options: Any) -> Verdict:
     return replace(verdict, problems=tuple(problems))
 
 
-def sample(release: Source, **options: Any) -> pd.DataFrame:
-    """Draw one derived table of a release: a member of each cell. With `out`, write it too."""
-    chosen = SampleOptions.parse(options)
-    if chosen.out is not None:
-        _check_sample_target(chosen.out, release, chosen.force)
-    opened = open_release(release) if is_release(release) else read_table(release, chosen)
-    drawn = draw_table(opened.table, np.random.default_rng(chosen.seed))
-    if chosen.out is not None:
-        writing.write_atomically(chosen.out, writing.table_csv(drawn))
-    return writing.to_frame(drawn)
-
-
 def _pairing_problems(original: Table, release: Table) -> Iterator[str]:
     if len(original) != len(release):
         yield f"it has {len(release):,} rows where the original has {len(original):,}"
@@ -66,10 +48,3 @@ def _pairing_problems(original: Table, release: Table) -> Iterator[str]:
             f"its rows do not pair off with original rows that they contain ({len(unpaired):,} "
             f"left over, such as row {unpaired[0] + 1:,})"
         )
-
-
-def _check_sample_target(out: Path, release: Source, force: bool) -> None:
-    writing.check_target(out, inputs=[release], force=force)
-    writing.check_csv_name(out)
-    if is_release(out):
-        raise InputError(f"{manifest_path(out)} marks {out} as a release; choose another --out")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
+from dilute.api.optimize.shortfall import every_implication, lacks_decoys
 from dilute.engine.clock import Clock
 from dilute.engine.progress import Progress
-from dilute.optimization.shortfall import every_implication, lacks_decoys
 
 # Searches with a budget, for a time, from an earlier attempt's release.
 Attempt = Callable[[int, Clock, Progress | None], Progress]

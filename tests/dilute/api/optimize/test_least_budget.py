@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from dilute.api.optimize.least_budget import least_budget
 from dilute.engine.clock import Clock
 from dilute.engine.progress import Progress
-from dilute.optimization.least_budget import least_budget
 from tests.optimizing import problem_of
 from tests.widenings import planted_case
 

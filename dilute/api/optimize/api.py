@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from dilute.api.optimize.brief import brief_of
+from dilute.api.optimize.least_budget import least_budget
+from dilute.api.optimize.requirements import unmet_requirements
+from dilute.api.optimize.result import Result
+from dilute.api.optimize.shortfall import refusal
+from dilute.api.optimize.supervision import REPORT_SHARE, Supervision
+from dilute.api.optimize.widening import Widening
 from dilute.audits.glance import glance
 from dilute.engine.clock import Clock
 from dilute.engine.progress import Progress
 from dilute.engine.warm import WarmStart
 from dilute.errors import DiluteError, InputError
-from dilute.optimization.brief import brief_of
-from dilute.optimization.least_budget import least_budget
-from dilute.optimization.requirements import unmet_requirements
-from dilute.optimization.result import Result
-from dilute.optimization.shortfall import refusal
-from dilute.optimization.supervision import REPORT_SHARE, Supervision
-from dilute.optimization.widening import Widening
 from dilute.options.optimize import OptimizeOptions
 from dilute.preparation.advice import check_thresholds
 from dilute.preparation.limits import refusing_too_many

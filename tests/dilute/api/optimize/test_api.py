@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 import dilute
+from dilute.api.optimize.api import run
 from dilute.engine.warm import WarmStart
 from dilute.errors import RequirementError
-from dilute.optimization.api import run
 from dilute.options.optimize import OptimizeOptions
 from tests.optimizing import assert_sound, optimize, options_of
 from tests.studying import PAPER

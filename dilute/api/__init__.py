@@ -1,0 +1,1 @@
+"""The public functions. Each reads its options, and wires the parts below it together."""
