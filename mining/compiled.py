@@ -1,12 +1,15 @@
 """How kernels are compiled, the array types they take, and two processor instructions."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.extending import intrinsic
 from numpy.typing import NDArray
+
+from mining.kernel_cache import KernelCache, file_digest
 
 Bits = NDArray[np.uint64]
 Flags = NDArray[np.bool_]
@@ -15,18 +18,43 @@ Codes = NDArray[np.int32]
 Ints = NDArray[np.int64]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_SETTINGS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
-_LEAF_SETTINGS: dict[str, Any] = _SETTINGS | {"_nrt": False}
+_SETTINGS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+# A private flag, for whose sake pyproject.toml caps numba's version.
+_NO_ALLOCATION: dict[str, Any] = {"_nrt": False}
+_FAST: dict[str, Any] = _NO_ALLOCATION | {"error_model": "numpy", "fastmath": True}
+_INLINE: dict[str, Any] = dict.fromkeys(
+    ["forceinline", "no_cpython_wrapper", "no_cfunc_wrapper"], True
+)
 
 
 def kernel(function: _Function) -> _Function:
     """Compile a function on first use, keep it on disk, and let it run beside other threads."""
-    return cast(_Function, numba.njit(**_SETTINGS)(function))
+    return _compile(function, _SETTINGS)
 
 
 def leaf(function: _Function) -> _Function:
     """Compile a function that allocates nothing, without numba's costly reference counting."""
-    return cast(_Function, numba.njit(**_LEAF_SETTINGS)(function))
+    return _compile(function, _SETTINGS | _NO_ALLOCATION)
+
+
+def entry(function: _Function) -> _Function:
+    """Compile a search kernel that Python calls. It may not allocate, nor rely on infinities."""
+    return _compile(function, _SETTINGS | _FAST)
+
+
+def inline(function: _Function) -> _Function:
+    """Compile a step into the kernels that call it, so that passing it records is free."""
+    return _compile(function, _FAST | _INLINE, on_disk=False)
+
+
+def _compile(function: _Function, settings: dict[str, Any], on_disk: bool = True) -> _Function:
+    dispatcher = numba.njit(**settings)(function)
+    file_digest(function.__code__.co_filename)  # Read now: the file may change while we run.
+    if on_disk:
+        # With no folder to write to, numba raises this. Each run then compiles afresh.
+        with suppress(RuntimeError):
+            dispatcher._cache = KernelCache(function, file_digest(__file__))
+    return cast(_Function, dispatcher)
 
 
 def _popcount(_typing: Any, word: Any) -> Any:
