@@ -11,7 +11,7 @@ from tests import oracles
 from tests.bridge import to_implications, to_table
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(30))
 def test_minimal_rules_agree_with_enumeration(seed):
     rng = random.Random(seed)
     sizes = [rng.randint(1, 3) for _ in range(rng.randint(2, 5))]

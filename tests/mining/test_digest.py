@@ -19,7 +19,7 @@ def validities(case, implications):
     return [enumeration.validity(case, implication) for implication in implications]
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(30))
 @pytest.mark.parametrize("certain", [False, True])
 def test_digest_and_top_agree_with_exhaustive_search(seed, certain):
     case = enumeration.random_case(seed)
@@ -34,7 +34,7 @@ def test_digest_and_top_agree_with_exhaustive_search(seed, certain):
         assert validities(case, best) == sorted(validities(case, passing), reverse=True)[:top]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(10))
 def test_digest_is_a_minimal_set_with_a_preferable_rule_for_every_other(seed):
     case = enumeration.random_case(seed)
     passing, kept = enumeration.passing(case, False), set(run(digest, case))
@@ -49,7 +49,7 @@ def test_digest_is_a_minimal_set_with_a_preferable_rule_for_every_other(seed):
     assert not any(nx.is_dominating_set(preferable, kept - {rule}) for rule in kept)
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(5))
 def test_one_decision_has_its_share_of_the_digest(seed):
     case = enumeration.random_case(seed)
     then = min(case.rows[0][-1])

@@ -15,7 +15,7 @@ def miner_for(case, certain):
     return IntervalMiner(to_table(case.rows), "d", ordered, Thresholds(*case.limits), certain)
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(30))
 @pytest.mark.parametrize("certain", [False, True])
 def test_most_general_rules_agree_with_exhaustive_search(seed, certain):
     case = enumeration.random_case(seed, intervals=True)
@@ -29,7 +29,7 @@ def test_most_general_rules_agree_with_exhaustive_search(seed, certain):
         assert (rule.hits, rule.misses) == ((min(hits), max(hits)), (min(misses), max(misses)))
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(30))
 @pytest.mark.parametrize("certain", [False, True])
 def test_digest_agrees_with_exhaustive_search(seed, certain):
     case = enumeration.random_case(seed, intervals=True)

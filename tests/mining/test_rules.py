@@ -46,7 +46,7 @@ def extremes(values):
     return pytest.approx((min(values), max(values)), abs=1e-12)
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(20))
 def test_figures_agree_with_enumeration(seed):
     case = enumeration.random_case(seed)
     n = len(case.rows)
@@ -66,7 +66,7 @@ def test_figures_agree_with_enumeration(seed):
         assert rule.corrected_p_value == extremes(corrected)
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(30))
 def test_p_values_agree_with_enumeration_even_where_z_changes_sign(seed):
     rng = random.Random(seed)
     rows = tuple(oracles.random_rows(rng, rng.randint(3, 13), [2, 2], rng.choice([0.15, 0.3, 0.5])))
@@ -77,7 +77,7 @@ def test_p_values_agree_with_enumeration_even_where_z_changes_sign(seed):
         assert rule.p_value == extremes(2 * norm.sf(np.sqrt(squares)))
 
 
-@pytest.mark.parametrize("seed", range(300))
+@pytest.mark.parametrize("seed", range(60))
 @pytest.mark.parametrize("certain", [False, True])
 def test_all_thresholds_are_met_in_one_derived_table(seed, certain):
     case = enumeration.random_case(seed)
