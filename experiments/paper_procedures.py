@@ -127,6 +127,6 @@ def _refute(dilution: Dilution, implication: Descriptors) -> None:
         return
     differs = dilution.codes[:, columns] != list(implication.values())
     may_match = ~np.any(differs & dilution.fixed[:, columns], axis=1)
-    excess = may_match.sum() - dilution.thresholds.limits(len(misses)).least_hits + 1
+    excess = may_match.sum() - dilution.thresholds.cutoffs(len(misses)).least_hits + 1
     rows: Ints = np.flatnonzero(may_match & differs.any(axis=1))[: max(excess, 0)]
     dilution.fixed[rows, np.array(columns)[differs[rows].argmax(axis=1)]] = True

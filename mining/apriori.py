@@ -24,10 +24,10 @@ def minimal_rules(
     blocks: Blocks, thresholds: Thresholds, *, certain: bool = False, then: str | None = None
 ) -> Codes:
     """The minimal possible implications, or the minimal certain ones. `then` picks a decision."""
-    limits = thresholds.limits(blocks.rows)
+    cutoffs = thresholds.cutoffs(blocks.rows)
 
     def visit(_implications: Codes, counts: Ints) -> tuple[Flags, Flags]:
-        passing = judge(limits, counts, certain)
+        passing = judge(cutoffs, counts, certain)
         return passing, ~passing
 
     return walk(blocks, thresholds, visit, worst=certain, skip_dominated=True, then=then)[0]
@@ -37,10 +37,10 @@ def all_rules(
     blocks: Blocks, thresholds: Thresholds, *, certain: bool = False, then: str | None = None
 ) -> Codes:
     """Like `minimal_rules`, with those that are not minimal too."""
-    limits = thresholds.limits(blocks.rows)
+    cutoffs = thresholds.cutoffs(blocks.rows)
 
     def visit(_implications: Codes, counts: Ints) -> tuple[Flags, Flags]:
-        return judge(limits, counts, certain), np.ones(len(counts), np.bool_)
+        return judge(cutoffs, counts, certain), np.ones(len(counts), np.bool_)
 
     return walk(blocks, thresholds, visit, worst=certain, then=then)[0]
 
@@ -62,8 +62,8 @@ def walk(
     that have the misses of a generalisation: without a z-test, neither they nor their extensions
     can be minimal.
     """
-    limits = thresholds.limits(blocks.rows)
-    least_hits = max(limits.least_hits - spare_hits, 1)
+    cutoffs = thresholds.cutoffs(blocks.rows)
+    least_hits = max(cutoffs.least_hits - spare_hits, 1)
     conditions = len(blocks.columns) - 1
     longest = min(thresholds.max_length or conditions, conditions)
     implications, subsets = _first_level(blocks, then)
@@ -73,13 +73,15 @@ def walk(
     for length in range(1, longest + 1):
         if length < longest:
             _check_size(len(implications), length, MAX_CANDIDATES // 4)
-        counts = count(blocks, implications, worst=worst, z=limits.z_top > 0, least_hits=least_hits)
+        counts = count(
+            blocks, implications, worst=worst, z=cutoffs.z_top > 0, least_hits=least_hits
+        )
         live = np.flatnonzero(counts[:, HITS] >= least_hits)
-        if skip_dominated and length > 1 and not limits.z_top:
+        if skip_dominated and length > 1 and not cutoffs.z_top:
             live = live[_sheds_misses(counts[live, MISSES], earlier_misses, subsets[live])]
-        if limits.least_matched:
+        if cutoffs.least_matched:
             matched = count_matches(blocks, implications[live], worst=worst)
-            live = live[matched >= limits.least_matched]
+            live = live[matched >= cutoffs.least_matched]
         implications, subsets, counts = implications[live], subsets[live], counts[live]
         report, extend = visit(implications, counts)
         found.append(implications[report])

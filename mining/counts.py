@@ -5,7 +5,8 @@ import numpy as np
 from mining.blocks import NONE, Blocks
 from mining.compiled import Bits, Codes, Ints, kernel, leaf, popcount
 
-# The columns of an array of counts. In the worst case, `inf` and `sup` change places.
+# The columns of an array of counts. At best a hit needs `sup` and a miss `inf`. In the worst case
+# they change places, so kernels take them as `for_hits` and `for_misses`.
 HITS = 0  # sup C and sup d
 MISSES = 1  # inf C, not sup d
 ELSEWHERE = 2  # inf d, not sup C
@@ -20,14 +21,14 @@ def count(
     Without `z`, the two counts that only the z-test needs stay 0. So do all but the hits of an
     implication with fewer than `least_hits`.
     """
-    kind, harsh = (blocks.inf, blocks.sup) if worst else (blocks.sup, blocks.inf)
-    return _count(kind, harsh, np.ascontiguousarray(implications, np.int32), z, least_hits)
+    for_hits, for_misses = (blocks.inf, blocks.sup) if worst else (blocks.sup, blocks.inf)
+    return _count(for_hits, for_misses, np.ascontiguousarray(implications, np.int32), z, least_hits)
 
 
 def count_matches(blocks: Blocks, implications: Codes, *, worst: bool = False) -> Ints:
     """How many rows may match each condition or, in the worst case, surely do."""
-    kind = blocks.inf if worst else blocks.sup
-    counts = _count(kind, kind, np.ascontiguousarray(implications, np.int32), False, 0)
+    for_hits = blocks.inf if worst else blocks.sup
+    counts = _count(for_hits, for_hits, np.ascontiguousarray(implications, np.int32), False, 0)
     return counts[:, HITS] + counts[:, MISSES]
 
 
@@ -63,27 +64,40 @@ def _intersect(bits: Bits, condition: Codes, start: Bits, negate: bool, rows: Bi
 
 
 @leaf
-def _match_prefix(kind: Bits, harsh: Bits, prefix: Codes, z: bool, rows: Bits) -> None:
-    """Fill `rows` with the hits, the misses and, for `z`, the kind and harsh matches."""
-    decided, condition, nobody = kind[prefix[0]], prefix[1:], rows[4]
+def _match_prefix(for_hits: Bits, for_misses: Bits, prefix: Codes, z: bool, rows: Bits) -> None:
+    """Fill `rows` with the hits, the misses and, for `z`, the rows that match for each."""
+    decided, condition, nobody = for_hits[prefix[0]], prefix[1:], rows[4]
     for case in range(4 if z else 2):
-        bits, start = harsh if case % 2 else kind, decided if case < 2 else nobody
+        bits, start = for_misses if case % 2 else for_hits, decided if case < 2 else nobody
         _intersect(bits, condition, start, case > 0, rows[case])
 
 
 @leaf
-def _count_for_z(kind: Bits, harsh: Bits, decision: int, last: int, rows: Bits, out: Ints) -> None:
+def _count_for_z(
+    for_hits: Bits, for_misses: Bits, decision: int, last: int, rows: Bits, out: Ints
+) -> None:
     elsewhere = free = 0
     for word in range(rows.shape[1]):
-        kindly, harshly = rows[2, word] & kind[last, word], rows[3, word] & harsh[last, word]
-        elsewhere += popcount(harsh[decision, word] & ~kindly)
-        free += popcount((kindly ^ harshly) & (kind[decision, word] ^ harsh[decision, word]))
+        hit_matches, miss_matches = (
+            rows[2, word] & for_hits[last, word],
+            rows[3, word] & for_misses[last, word],
+        )
+        elsewhere += popcount(for_misses[decision, word] & ~hit_matches)
+        free += popcount(
+            (hit_matches ^ miss_matches) & (for_hits[decision, word] ^ for_misses[decision, word])
+        )
     out[ELSEWHERE], out[FREE] = elsewhere, free
 
 
 @leaf
 def _count_into(
-    kind: Bits, harsh: Bits, implications: Codes, z: bool, least_hits: int, rows: Bits, counts: Ints
+    for_hits: Bits,
+    for_misses: Bits,
+    implications: Codes,
+    z: bool,
+    least_hits: int,
+    rows: Bits,
+    counts: Ints,
 ) -> None:
     previous_length = 0
     for i in range(len(implications)):
@@ -94,18 +108,18 @@ def _count_into(
         for position in range(length if same_prefix else 0):
             same_prefix &= implications[i, position] == implications[i - 1, position]
         if not same_prefix:
-            _match_prefix(kind, harsh, implications[i, :length], z, rows)
+            _match_prefix(for_hits, for_misses, implications[i, :length], z, rows)
         previous_length, last = length, implications[i, length]
-        counts[i, HITS] = _common(rows[0], kind[last])
+        counts[i, HITS] = _common(rows[0], for_hits[last])
         if counts[i, HITS] >= least_hits:
-            counts[i, MISSES] = _common(rows[1], harsh[last])
+            counts[i, MISSES] = _common(rows[1], for_misses[last])
             if z:
-                _count_for_z(kind, harsh, implications[i, 0], last, rows, counts[i])
+                _count_for_z(for_hits, for_misses, implications[i, 0], last, rows, counts[i])
 
 
 @kernel
-def _count(kind: Bits, harsh: Bits, implications: Codes, z: bool, least_hits: int) -> Ints:
+def _count(for_hits: Bits, for_misses: Bits, implications: Codes, z: bool, least_hits: int) -> Ints:
     counts = np.zeros((len(implications), 4), np.int64)
-    rows = np.zeros((5, kind.shape[1]), np.uint64)
-    _count_into(kind, harsh, implications, z, least_hits, rows, counts)
+    rows = np.zeros((5, for_hits.shape[1]), np.uint64)
+    _count_into(for_hits, for_misses, implications, z, least_hits, rows, counts)
     return counts

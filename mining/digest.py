@@ -87,7 +87,7 @@ class _Round:
         return found[order[self.scores[order] >= self.floor]]
 
     def _visit(self, implications: Codes, counts: Ints) -> tuple[Flags, Flags]:
-        passing = judge(self.thresholds.limits(self.blocks.rows), counts, self.certain)
+        passing = judge(self.thresholds.cutoffs(self.blocks.rows), counts, self.certain)
         z, ceilings = self._score(implications, counts)
         report = self._admit(z, passing & (z < self.below))
         extend = ceilings >= self.floor

@@ -10,7 +10,7 @@ import numpy as np
 from mining.blocks import Blocks
 from mining.compiled import Codes, Flags, Floats, Ints
 from mining.counts import ELSEWHERE, FREE, HITS, MISSES, count, count_rows
-from mining.thresholds import Limits, judge
+from mining.thresholds import Cutoffs, judge
 from mining.validity import greatest_zs, least_zs, p_values, z_nearest_zero
 
 
@@ -21,21 +21,21 @@ class Figures:
     `decided` is the range of the number of rows with each implication's decision.
     """
 
-    limits: Limits
+    cutoffs: Cutoffs
     worst: Ints
     best: Ints
     decided: Ints
 
     @classmethod
-    def of(cls, blocks: Blocks, implications: Codes, limits: Limits) -> Figures:
+    def of(cls, blocks: Blocks, implications: Codes, cutoffs: Cutoffs) -> Figures:
         best = count(blocks, implications)
         worst = best if blocks.is_ordinary() else count(blocks, implications, worst=True)
         decisions = blocks.span(len(blocks.columns) - 1)
         sizes = np.column_stack([count_rows(bits[decisions]) for bits in (blocks.inf, blocks.sup)])
-        return cls(limits, worst, best, sizes[implications[:, 0] - decisions.start])
+        return cls(cutoffs, worst, best, sizes[implications[:, 0] - decisions.start])
 
     def take(self, chosen: Ints | slice) -> Figures:
-        return Figures(self.limits, self.worst[chosen], self.best[chosen], self.decided[chosen])
+        return Figures(self.cutoffs, self.worst[chosen], self.best[chosen], self.decided[chosen])
 
     @cached_property
     def hits(self) -> Ints:
@@ -52,11 +52,11 @@ class Figures:
 
     @cached_property
     def support(self) -> Floats:
-        return self.hits / self.limits.rows
+        return self.hits / self.cutoffs.rows
 
     @cached_property
     def coverage(self) -> Floats:
-        return self.matched / self.limits.rows
+        return self.matched / self.cutoffs.rows
 
     @cached_property
     def accuracy(self) -> Floats:
@@ -68,11 +68,11 @@ class Figures:
     @cached_property
     def lift(self) -> Floats:
         """Over the tables where some row matches and some row has the decision."""
-        return np.column_stack([self._least_lift(), self._greatest_lift()]) * self.limits.rows
+        return np.column_stack([self._least_lift(), self._greatest_lift()]) * self.cutoffs.rows
 
     @cached_property
     def z(self) -> Floats:
-        rows = self.limits.rows
+        rows = self.cutoffs.rows
         return np.column_stack([least_zs(rows, self.worst), greatest_zs(rows, self.best)])
 
     @cached_property
@@ -83,14 +83,14 @@ class Figures:
             part = self.take(crossing)
             ranges = part.hits, part.misses, part.decided, part.matched
             sizes[crossing, 0] = z_nearest_zero(
-                self.limits.rows, *ranges, part.best[:, FREE].copy()
+                self.cutoffs.rows, *ranges, part.best[:, FREE].copy()
             )
         return p_values(sizes[:, ::-1])
 
     @cached_property
     def certain(self) -> Flags:
-        covers = self.matched[:, 0] >= self.limits.least_matched
-        return judge(self.limits, self.worst, True) & covers
+        covers = self.matched[:, 0] >= self.cutoffs.least_matched
+        return judge(self.cutoffs, self.worst, True) & covers
 
     def _least_lift(self) -> Floats:
         # The free rows add to one factor or the other, and the product peaks where those are even.

@@ -139,7 +139,7 @@ class Rules(Sequence[Rule]):
 
 def describe(blocks: Blocks, implications: Codes, thresholds: Thresholds) -> Rules:
     """The given implications with their figures, in the given order."""
-    figures = Figures.of(blocks, implications, thresholds.limits(blocks.rows))
+    figures = Figures.of(blocks, implications, thresholds.cutoffs(blocks.rows))
     *conditions, decisions = (len(column.domain) for column in blocks.columns)
     tested = decisions * count_conditions(conditions, thresholds.max_length)
     return Rules(blocks, implications, thresholds, figures, tested)

@@ -5,16 +5,17 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
-from mining.compiled import Flags, Ints, kernel, leaf
+from mining.compiled import Flags, Floats, Ints, kernel, leaf
 
 Z_DECIMALS = 6  # `_reaches_z` is exact up to this many
 
 
-class Limits(NamedTuple):
+class Cutoffs(NamedTuple):
     """Thresholds for a table of a given length, in integers. `z_top` is 0 without a z-test."""
 
     rows: int
@@ -50,12 +51,12 @@ class Thresholds:
         listed = ", ".join(f"{name} {float(value):g}" for name, value in least.items())
         return f"{listed} and length {self.max_length or 'all'}"
 
-    def limits(self, rows: int) -> Limits:
+    def cutoffs(self, rows: int) -> Cutoffs:
         accuracy = _round_up(self.accuracy, max(rows, 1))
         z = min(self.min_z or Fraction(0), Fraction(rows + 1))  # no z exceeds the row count
         matched = math.ceil(self.coverage * rows)
         hits = max(1, math.ceil(self.support * rows), math.ceil(accuracy * matched))
-        return Limits(rows, hits, *accuracy.as_integer_ratio(), *z.as_integer_ratio(), matched)
+        return Cutoffs(rows, hits, *accuracy.as_integer_ratio(), *z.as_integer_ratio(), matched)
 
 
 def _round_up(share: Fraction, rows: int) -> Fraction:
@@ -68,13 +69,26 @@ def _round_up(share: Fraction, rows: int) -> Fraction:
     return Fraction((top * following + 1) // bottom, following)
 
 
+@register_jitable  # type: ignore[untyped-decorator]
+def accuracy_surplus(cutoffs: Cutoffs, hits: Any, misses: Any) -> Any:
+    """At least 0 if the accuracy is met. It is linear, and takes numbers or arrays."""
+    return hits * (cutoffs.accuracy_bottom - cutoffs.accuracy_top) - misses * cutoffs.accuracy_top
+
+
+def z_surplus(cutoffs: Cutoffs, hits: Ints, misses: Ints, decided: Ints) -> Floats:
+    """The hits beyond those that the z threshold needs. It is rounded, so it only guides."""
+    matched, prior = hits + misses, np.minimum(decided / cutoffs.rows, 1)
+    spread = np.sqrt(matched * prior * (1 - prior))
+    return np.asarray(hits - matched * prior - cutoffs.z_top / cutoffs.z_bottom * spread)
+
+
 @leaf
-def _reaches_z(limits: Limits, hits: int, misses: int, decided: int) -> bool:
-    matched, undecided = hits + misses, limits.rows - decided
-    excess = hits * limits.rows - matched * decided
+def _reaches_z(cutoffs: Cutoffs, hits: int, misses: int, decided: int) -> bool:
+    matched, undecided = hits + misses, cutoffs.rows - decided
+    excess = hits * cutoffs.rows - matched * decided
     if excess <= 0:
         return False
-    top, bottom = limits.z_top, limits.z_bottom
+    top, bottom = cutoffs.z_top, cutoffs.z_bottom
     gap = (float(excess) * bottom) ** 2 - float(top) ** 2 * matched * decided * undecided
     if abs(gap) > 2.0**62:
         return gap > 0
@@ -85,45 +99,45 @@ def _reaches_z(limits: Limits, hits: int, misses: int, decided: int) -> bool:
 
 
 @leaf
-def passes(limits: Limits, hits: int, misses: int, decided: int) -> bool:
+def passes(cutoffs: Cutoffs, hits: int, misses: int, decided: int) -> bool:
     """Does an implication pass in an ordinary table where `decided` rows have its decision?
 
     Here and below, the caller has seen that enough rows can match for the coverage threshold.
     """
     return (
-        hits >= limits.least_hits
-        and hits * limits.accuracy_bottom >= limits.accuracy_top * (hits + misses)
-        and (limits.z_top == 0 or _reaches_z(limits, hits, misses, decided))
+        hits >= cutoffs.least_hits
+        and accuracy_surplus(cutoffs, hits, misses) >= 0
+        and (cutoffs.z_top == 0 or _reaches_z(cutoffs, hits, misses, decided))
     )
 
 
 @leaf
-def is_possible(limits: Limits, hits: int, misses: int, elsewhere: int, free: int) -> bool:
+def is_possible(cutoffs: Cutoffs, hits: int, misses: int, elsewhere: int, free: int) -> bool:
     """Do best-case counts pass, with some number of the free rows as hits?"""
-    for taken in range(hits, max(hits - free, limits.least_hits) - 1, -1):
+    for taken in range(hits, max(hits - free, cutoffs.least_hits) - 1, -1):
         # Coverage that the hits leave short has to be made up with misses.
-        if passes(limits, taken, max(misses, limits.least_matched - taken), taken + elsewhere):
+        if passes(cutoffs, taken, max(misses, cutoffs.least_matched - taken), taken + elsewhere):
             return True
     return False
 
 
 @leaf
-def is_certain(limits: Limits, hits: int, misses: int, elsewhere: int, free: int) -> bool:
+def is_certain(cutoffs: Cutoffs, hits: int, misses: int, elsewhere: int, free: int) -> bool:
     """Do worst-case counts pass, with any number of the free rows as misses?"""
     for spared in range(free + 1):
-        if not passes(limits, hits, misses - spared, hits + elsewhere - free + spared):
+        if not passes(cutoffs, hits, misses - spared, hits + elsewhere - free + spared):
             return False
     return True
 
 
 @kernel
-def judge(limits: Limits, counts: Ints, certain: bool) -> Flags:
+def judge(cutoffs: Cutoffs, counts: Ints, certain: bool) -> Flags:
     """Which rows of `counts` are possible or, for worst-case counts, certain."""
     verdicts = np.empty(len(counts), np.bool_)
     for i in range(len(counts)):
         hits, misses, elsewhere, free = counts[i, 0], counts[i, 1], counts[i, 2], counts[i, 3]
         if certain:
-            verdicts[i] = is_certain(limits, hits, misses, elsewhere, free)
+            verdicts[i] = is_certain(cutoffs, hits, misses, elsewhere, free)
         else:
-            verdicts[i] = is_possible(limits, hits, misses, elsewhere, free)
+            verdicts[i] = is_possible(cutoffs, hits, misses, elsewhere, free)
     return verdicts

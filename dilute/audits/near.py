@@ -6,40 +6,40 @@ from mining.apriori import TooManyImplicationsError, walk
 from mining.blocks import Blocks
 from mining.compiled import Codes, Flags, Floats, Ints
 from mining.counts import ELSEWHERE, HITS, MISSES
-from mining.thresholds import Limits, Thresholds, judge
+from mining.thresholds import Cutoffs, Thresholds, judge
 
 
 def closest_to_passing(blocks: Blocks, thresholds: Thresholds, most: int) -> Codes:
     """Failing implications that extend no rule, by how near their weakest figure comes."""
-    limits = thresholds.limits(blocks.rows)
+    cutoffs = thresholds.cutoffs(blocks.rows)
 
     def visit(_implications: Codes, counts: Ints) -> tuple[Flags, Flags]:
-        failing = ~judge(limits, counts, False)
+        failing = ~judge(cutoffs, counts, False)
         closest = np.zeros_like(failing)
-        closest[_closest_first(limits, counts, failing)[:most]] = True
+        closest[_closest_first(cutoffs, counts, failing)[:most]] = True
         return closest, failing
 
     try:
-        spare = -(-limits.least_hits // 10)
+        spare = -(-cutoffs.least_hits // 10)
         found, counts = walk(blocks, thresholds, visit, skip_dominated=True, spare_hits=spare)
     except TooManyImplicationsError:  # without spare hits, this is the walk that found the rules
         found, counts = walk(blocks, thresholds, visit, skip_dominated=True)
-    return found[_closest_first(limits, counts, np.ones(len(found), np.bool_))[:most]]
+    return found[_closest_first(cutoffs, counts, np.ones(len(found), np.bool_))[:most]]
 
 
-def _closest_first(limits: Limits, counts: Ints, chosen: Flags) -> Ints:
+def _closest_first(cutoffs: Cutoffs, counts: Ints, chosen: Flags) -> Ints:
     rows = np.flatnonzero(chosen)
-    return rows[np.argsort(-_closeness(limits, counts[rows]), kind="stable")]
+    return rows[np.argsort(-_closeness(cutoffs, counts[rows]), kind="stable")]
 
 
-def _closeness(limits: Limits, counts: Ints) -> Floats:
+def _closeness(cutoffs: Cutoffs, counts: Ints) -> Floats:
     """The least ratio of a figure to its threshold. It only ranks, so floats will do."""
     hits, matched = counts[:, HITS], counts[:, HITS] + counts[:, MISSES]
-    ratios = [hits / limits.least_hits]
-    if limits.accuracy_top:
-        ratios.append(hits / matched * limits.accuracy_bottom / limits.accuracy_top)
-    if limits.z_top:
-        prior = (hits + counts[:, ELSEWHERE]) / limits.rows
+    ratios = [hits / cutoffs.least_hits]
+    if cutoffs.accuracy_top:
+        ratios.append(hits / matched * cutoffs.accuracy_bottom / cutoffs.accuracy_top)
+    if cutoffs.z_top:
+        prior = (hits + counts[:, ELSEWHERE]) / cutoffs.rows
         z = (hits / matched - prior) * np.sqrt(matched / np.maximum(prior * (1 - prior), 1e-12))
-        ratios.append(z * limits.z_bottom / limits.z_top)
+        ratios.append(z * cutoffs.z_bottom / cutoffs.z_top)
     return np.asarray(np.min(ratios, axis=0))

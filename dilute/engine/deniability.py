@@ -44,7 +44,7 @@ def deniable_decoys(blocks: Blocks, thresholds: Thresholds) -> Bits:
 def _survival(blocks: Blocks, thresholds: Thresholds, rules: Codes) -> Flags:
     """`[rule, c, d, new c, new d]`: does the rule pass after one row changes how it matches?"""
     changes = _ADDS[None, None] - _ADDS[:, :, None, None]
-    counts, limits = count(blocks, rules), thresholds.limits(blocks.rows)
+    counts, limits = count(blocks, rules), thresholds.cutoffs(blocks.rows)
     verdicts = [judge(limits, np.maximum(counts + c, 0), False) for c in changes.reshape(-1, 4)]
     return np.stack(verdicts, axis=1).reshape(len(rules), 3, 3, 3, 3)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from mining.compiled import Flags, Floats, Ints
 from mining.counts import ELSEWHERE, HITS, MISSES
-from mining.thresholds import Limits, judge
+from mining.thresholds import Cutoffs, judge
 
 # The columns of an array of lines. A limit holds while either of the first two is at most 0.
 OVER_SUPPORT = 0  # rises by 1 with each hit
@@ -26,7 +26,7 @@ def excess(lines: Floats) -> Floats:
     return np.minimum(lines[:, OVER_SUPPORT], lines[:, OVER_LINE])
 
 
-def near(limits: Limits, counts: Ints, margin: float) -> Flags:
+def near(limits: Cutoffs, counts: Ints, margin: float) -> Flags:
     """Which implications would be possible with `margin` more hits and as many fewer misses."""
     shifted = counts.copy()
     shifted[:, HITS] = np.maximum(counts[:, HITS] + int(margin), 0)
@@ -35,7 +35,7 @@ def near(limits: Limits, counts: Ints, margin: float) -> Flags:
     return close | judge(limits, counts, False) if limits.z_top else close
 
 
-def impossible_lines(limits: Limits, counts: Ints, original_counts: Ints | None = None) -> Floats:
+def impossible_lines(limits: Cutoffs, counts: Ints, original_counts: Ints | None = None) -> Floats:
     """The limits that keep implications with these best-case counts impossible.
 
     Given the original's counts, a way out that even the original lacks is closed, so that it
@@ -61,7 +61,7 @@ def impossible_lines(limits: Limits, counts: Ints, original_counts: Ints | None 
     return lines
 
 
-def certain_lines(limits: Limits, worst_counts: Ints) -> Floats:
+def certain_lines(limits: Cutoffs, worst_counts: Ints) -> Floats:
     """Two limits for each certain rule: on its support, and on its accuracy or z.
 
     They limit the opposite implication, "C => not d", whose hits are the rule's worst-case misses.
@@ -82,7 +82,7 @@ def certain_lines(limits: Limits, worst_counts: Ints) -> Floats:
     return np.vstack([support, quality])
 
 
-def hull(limits: Limits, original_counts: Ints) -> tuple[Floats, Floats, Floats]:
+def hull(limits: Cutoffs, original_counts: Ints) -> tuple[Floats, Floats, Floats]:
     """`(a, b, c)` with `a hits - b misses <= c` in every valid release, without a z-test.
 
     An implication that already has the support must stay inaccurate. Any other is bounded by the
@@ -100,7 +100,7 @@ def hull(limits: Limits, original_counts: Ints) -> tuple[Floats, Floats, Floats]
     return per_hit, 1 - per_hit, np.where(supported, -1 / bottom, spare * per_hit)
 
 
-def hull_lines(limits: Limits, counts: Ints, original_counts: Ints) -> Floats:
+def hull_lines(limits: Cutoffs, counts: Ints, original_counts: Ints) -> Floats:
     per_hit, per_miss, room = hull(limits, original_counts)
     over = per_hit * counts[:, HITS] - per_miss * counts[:, MISSES] - room
     return np.column_stack(
@@ -108,7 +108,7 @@ def hull_lines(limits: Limits, counts: Ints, original_counts: Ints) -> Floats:
     )
 
 
-def _z_tangents(limits: Limits, hits: Ints, misses: Ints, decided: Ints) -> Floats:
+def _z_tangents(limits: Cutoffs, hits: Ints, misses: Ints, decided: Ints) -> Floats:
     """The z threshold is a curve. These are its tangents at the present counts."""
 
     def over(hits: Ints, misses: Ints, decided: Ints) -> Floats:

@@ -14,7 +14,7 @@ from mining.apriori import minimal_rules
 from mining.blocks import Blocks, unpack
 from mining.compiled import Bits, Codes, Flags, Floats
 from mining.counts import count
-from mining.thresholds import Limits, Thresholds, judge
+from mining.thresholds import Cutoffs, Thresholds, judge
 
 TOLERANCE = 1e-6  # scores closer than this are equal
 
@@ -47,8 +47,8 @@ class Problem:
     whole: Blocks | None = None  # the table that `original` is a sample of, if it is one
 
     @cached_property
-    def limits(self) -> Limits:
-        return self.thresholds.limits(self.original.rows)
+    def limits(self) -> Cutoffs:
+        return self.thresholds.cutoffs(self.original.rows)
 
     @cached_property
     def hideable(self) -> Flags:

@@ -22,7 +22,7 @@ from mining.intervals.families import (
     is_box,
     keep_ends_in_order,
 )
-from mining.thresholds import Limits, is_certain, is_possible, passes
+from mining.thresholds import Cutoffs, is_certain, is_possible, passes
 from mining.validity import least_z, z_score
 
 
@@ -58,7 +58,7 @@ class Rays(NamedTuple):
 class Goal(NamedTuple):
     """Which boxes pass, in which order they are taken, and how many are wanted."""
 
-    limits: Limits
+    cutoffs: Cutoffs
     certain: bool
     by_validity: bool
     top: int
@@ -67,12 +67,12 @@ class Goal(NamedTuple):
 @leaf
 def hope(rays: Rays, goal: Goal, family: Codes, rows: Bits) -> float:
     """A bound on the least z of the family's boxes, exact for one box; -inf if none can pass."""
-    limits, is_one = goal.limits, is_box(family)
+    cutoffs, is_one = goal.cutoffs, is_box(family)
     for ends in family[1:]:
         if 1 < rays.column_size[ends[0]] == ends[INNER_LAST] - ends[INNER_FIRST] + 1:
             return -np.inf  # an interval over the whole domain is no condition
     hits, misses, elsewhere, free, matched = _count(rays, family, False, rows)
-    if matched < limits.least_matched or not is_possible(limits, hits, misses, elsewhere, free):
+    if matched < cutoffs.least_matched or not is_possible(cutoffs, hits, misses, elsewhere, free):
         return -np.inf
     if not (goal.certain or goal.by_validity):
         return 0.0
@@ -81,16 +81,16 @@ def hope(rays: Rays, goal: Goal, family: Codes, rows: Bits) -> float:
     for word in range(rows.shape[1]):
         decided += popcount(rays.inf[family[0, 0], word])
     if goal.certain and not (
-        matched >= limits.least_matched
-        and passes(limits, hits, misses, decided)
-        and (not is_one or is_certain(limits, hits, misses, elsewhere, free))
+        matched >= cutoffs.least_matched
+        and passes(cutoffs, hits, misses, decided)
+        and (not is_one or is_certain(cutoffs, hits, misses, elsewhere, free))
     ):
         return -np.inf
     if not goal.by_validity:
         return 0.0
     if is_one:
-        return least_z(limits.rows, hits, misses, elsewhere, free)
-    return z_score(limits.rows, hits, misses, decided)
+        return least_z(cutoffs.rows, hits, misses, elsewhere, free)
+    return z_score(cutoffs.rows, hits, misses, decided)
 
 
 @leaf
@@ -129,19 +129,19 @@ def _meet(first: Bits, second: Bits) -> bool:
 @leaf
 def _count(rays: Rays, family: Codes, worst: bool, rows: Bits) -> tuple[int, int, int, int, int]:
     """The four counts and the matches, with hits from the outer box and misses from the inner."""
-    kindly, harshly = rows[0], rows[1]
-    _match(rays, family, OUTER_FIRST, worst, kindly, NONE)
-    _match(rays, family, INNER_FIRST, not worst, harshly, NONE)
+    hit_matches, miss_matches = rows[0], rows[1]
+    _match(rays, family, OUTER_FIRST, worst, hit_matches, NONE)
+    _match(rays, family, INNER_FIRST, not worst, miss_matches, NONE)
     decision = family[0, 0]
     hits = misses = elsewhere = free = matched = 0
-    for word in range(len(kindly)):
+    for word in range(len(hit_matches)):
         inf, sup = rays.inf[decision, word], rays.sup[decision, word]
-        kind, harsh = (inf, sup) if worst else (sup, inf)
-        hits += popcount(kindly[word] & kind)
-        misses += popcount(harshly[word] & ~kind)
-        elsewhere += popcount(harsh & ~kindly[word])
-        free += popcount((kindly[word] ^ harshly[word]) & (inf ^ sup))
-        matched += popcount(kindly[word])
+        for_hits, for_misses = (inf, sup) if worst else (sup, inf)
+        hits += popcount(hit_matches[word] & for_hits)
+        misses += popcount(miss_matches[word] & ~for_hits)
+        elsewhere += popcount(for_misses & ~hit_matches[word])
+        free += popcount((hit_matches[word] ^ miss_matches[word]) & (inf ^ sup))
+        matched += popcount(hit_matches[word])
     return hits, misses, elsewhere, free, matched
 
 

@@ -103,7 +103,7 @@ class IntervalMiner:
         return small_steps * _STEP_OVERHEAD // (_STEP_OVERHEAD + len(self.table) // 64)
 
     def _goal(self, by_validity: bool, top: int) -> Goal:
-        return Goal(self.thresholds.limits(len(self.table)), self.certain, by_validity, top)
+        return Goal(self.thresholds.cutoffs(len(self.table)), self.certain, by_validity, top)
 
     def _families(self, stems: Codes) -> Codes:
         """For each stem, the family of all boxes within it."""

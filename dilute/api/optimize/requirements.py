@@ -40,7 +40,7 @@ def unmet_requirements(
     if brief.keep_certain:
         certain = minimal_rules(Blocks.of(original, decision), thresholds, certain=True)
         counts = count(Blocks.of(release, decision), certain, worst=True)
-        if not judge(thresholds.limits(len(release)), counts, True).all():
+        if not judge(thresholds.cutoffs(len(release)), counts, True).all():
             yield "a certain rule is no longer certain"
 
 
