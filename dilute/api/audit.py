@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from dilute.audits.intersecting import hidden_in_all, intersect
 from dilute.audits.results import Audit, Intersection
 from dilute.errors import CheckError, InputError
 from dilute.options.audit import AuditOptions
+from dilute.options.keywords import AuditKeywords
+from dilute.options.signatures import with_keywords
 from dilute.preparation.prepared import Prepared
 from dilute.releases.manifest import Manifest, manifest_path
 from dilute.releases.opening import open_pair
@@ -30,7 +32,10 @@ class _Paired(NamedTuple):
     manifest: Manifest
 
 
-def audit(original: Source, release: Source, *more: Source, **options: Any) -> Audit:
+@with_keywords(AuditOptions)
+def audit(
+    original: Source, release: Source, *more: Source, **options: Unpack[AuditKeywords]
+) -> Audit:
     """Measure what a reader of a release could still work out. With `report`, write the page too.
 
     With a manifest beside the release no options are needed. Without one, give `decision`, the

@@ -3,11 +3,13 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from dilute.errors import InputError
 from dilute.options.init import InitOptions
+from dilute.options.keywords import InitKeywords, PrepareKeywords
 from dilute.options.prepare import PrepareOptions
+from dilute.options.signatures import with_keywords
 from dilute.preparation.advice import check_thresholds
 from dilute.preparation.modelfile import model_text
 from dilute.preparation.prepared import Prepared, load
@@ -35,7 +37,8 @@ class Proposal:
         return self.prepared.to_json() | self.options | found
 
 
-def prepare(table: Source, **options: Any) -> Prepared:
+@with_keywords(PrepareOptions)
+def prepare(table: Source, **options: Unpack[PrepareKeywords]) -> Prepared:
     """Prepare a table as `optimize` would. `out` writes it as CSV, for the owner's eyes only."""
     source, chosen = PrepareOptions.load(table, options)
     # A model file's `out` names its release, where an unhidden table must never land.
@@ -51,7 +54,8 @@ def prepare(table: Source, **options: Any) -> Prepared:
     return prepared
 
 
-def init(table: Source, **options: Any) -> Proposal:
+@with_keywords(InitOptions)
+def init(table: Source, **options: Unpack[InitKeywords]) -> Proposal:
     """Propose roles and thresholds, keeping those given. For a file, write them as a model file."""
     chosen = InitOptions.parse(options)
     out = _model_path(table, chosen)

@@ -1,13 +1,15 @@
 """`dilute.sample`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
 from dilute.errors import InputError
+from dilute.options.keywords import SampleKeywords
 from dilute.options.sample import SampleOptions
+from dilute.options.signatures import with_keywords
 from dilute.releases.manifest import manifest_path
 from dilute.releases.opening import is_release, open_release
 from dilute.releases.sampling import draw_table
@@ -15,7 +17,8 @@ from dilute.tables import writing
 from dilute.tables.reading import Source, read_table
 
 
-def sample(release: Source, **options: Any) -> pd.DataFrame:
+@with_keywords(SampleOptions)
+def sample(release: Source, **options: Unpack[SampleKeywords]) -> pd.DataFrame:
     """Draw one derived table of a release: a member of each cell. With `out`, write it too."""
     chosen = SampleOptions.parse(options)
     if chosen.out is not None:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
+from dilute.options.keywords import VerifyKeywords
+from dilute.options.signatures import with_keywords
 from dilute.options.verify import VerifyOptions
 from dilute.releases.manifest import same_rules
 from dilute.releases.opening import is_release, open_original, open_with
@@ -19,7 +21,8 @@ from mining.table import Table
 _RULE_OPTIONS = {"support", "accuracy", "min_z", "significance", "max_length"}
 
 
-def verify(original: Source, release: Source, **options: Any) -> Verdict:
+@with_keywords(VerifyOptions)
+def verify(original: Source, release: Source, **options: Unpack[VerifyKeywords]) -> Verdict:
     """Check that a release has the original's rules, and that its rows contain the original's.
 
     With a manifest beside the release no options are needed. Without one, give `decision`, the

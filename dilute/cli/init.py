@@ -17,9 +17,9 @@ from dilute.options.init import InitOptions
 @json_flag
 def init(table: str, as_json: bool, **options: Any) -> None:
     """Propose each column's role and useful thresholds, and write them to a model file."""
-    from dilute.preparation import api
+    from dilute.api import prepare
 
-    proposal = api.init(table, **options)
+    proposal = prepare.init(table, **options)
     if as_json:
         show_json(proposal.to_json())
         return

@@ -7,7 +7,7 @@ from typing import NoReturn
 import click
 
 from dilute.cli.terminal import say
-from dilute.errors import DiluteError
+from dilute.errors import DiluteError, naming_flags
 
 _COMMANDS = ("optimize", "mine", "verify", "audit", "study", "init", "prepare", "sample")
 
@@ -27,8 +27,10 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="dilute")
-def program() -> None:
+@click.pass_context
+def program(context: click.Context) -> None:
     """Publish a table with values hidden in sets, and exactly the original's rules."""
+    context.with_resource(naming_flags())
 
 
 def main() -> NoReturn:

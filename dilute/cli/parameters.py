@@ -1,13 +1,13 @@
 """Command-line parameters, made from the options' one definition."""
 
 from collections.abc import Callable
-from fractions import Fraction
 from typing import Any
 
 import click
 
+from dilute.errors import spelling
 from dilute.options import values
-from dilute.options.definition import Options, spelling
+from dilute.options.definition import Options
 
 Command = Callable[..., None]
 
@@ -27,7 +27,7 @@ def with_options(group: type[Options]) -> Callable[[Command], Command]:
                 is_flag=is_flag or None,  # False would make the value optional
                 multiple=definition.many,
                 metavar=definition.metavar,
-                help=definition.help + _default_note(getattr(group, name)),
+                help=definition.help + _default_note(group.default(name)),
                 callback=_given,
             )(command)
         return command
@@ -41,6 +41,4 @@ def _given(context: click.Context, parameter: click.Parameter, value: Any) -> An
 
 
 def _default_note(default: Any) -> str:
-    if default is None or default is False or default == ():
-        return ""
-    return f"  [default: {float(default) if isinstance(default, Fraction) else default}]"
+    return "" if default is None or default is False else f"  [default: {default}]"

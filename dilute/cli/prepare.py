@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @json_flag
 def prepare(table: str, as_json: bool, **options: Any) -> None:
     """Show how a table is prepared, and write the table that the guarantee is about."""
-    from dilute.preparation import api
+    from dilute.api import prepare as api
 
     prepared = api.prepare(table, **options)
     if as_json:

@@ -14,4 +14,4 @@ class AuditOptions(VerifyOptions):
         None, values.path, "Also write a private report to sign off.", "FILE.html"
     )
     force: bool = flag("Replace an existing report.")
-    seed: int = option(0, values.whole(0), "Seed of the pairing, the samples and the learner.", "N")
+    seed: int = option(0, values.seed, "Seed of the pairing, the samples and the learner.", "N")

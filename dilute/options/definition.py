@@ -7,11 +7,12 @@ import os
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
+from fractions import Fraction
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
-from dilute.errors import InputError
+from dilute.errors import InputError, named
 from dilute.options import values
 
 # A model file may hold the options of any of these commands; each takes the ones it has.
@@ -24,12 +25,15 @@ class Definition:
 
     It raises ValueError with the rest of a sentence that starts with the option's name, and takes
     its own results unchanged. An option with `many` may be repeated, and is parsed as a list.
+    `accepts` is the keyword's type in Python, in which `{}` stands for what follows from the
+    field's own type: see `signatures`.
     """
 
     parse: Callable[[Any], Any]
     help: str
     metavar: str | None
     many: bool
+    accepts: str
 
 
 def option(
@@ -39,19 +43,22 @@ def option(
     metavar: str | None = None,
     *,
     many: bool = False,
+    accepts: str = "{}",
 ) -> Any:
     """Declare an option as a field of an `Options` dataclass."""
-    return field(default=default, metadata={"definition": Definition(parse, help, metavar, many)})
+    definition = Definition(parse, help, metavar, many, accepts)
+    return field(default=default, metadata={"definition": definition})
+
+
+def choice(default: str, literal: Any, help: str) -> Any:
+    """Declare an option that is one of the words of a `Literal` type."""
+    words = get_args(literal)
+    return option(default, values.one_of(*words), help, "|".join(words))
 
 
 def flag(help: str) -> Any:
     """Declare an option that is off unless given."""
     return option(False, values.boolean, help)
-
-
-def spelling(name: str) -> str:
-    """An option's name on the command line."""
-    return "--" + name.replace("_", "-")
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
@@ -69,6 +76,14 @@ class Options:
     @classmethod
     def definitions(cls) -> dict[str, Definition]:
         return {f.name: f.metadata["definition"] for f in fields(cls) if f.metadata}
+
+    @classmethod
+    def default(cls, name: str) -> Any:
+        """An option's default as a user would write it, or None if it has none."""
+        default = getattr(cls, name)
+        if isinstance(default, Fraction):
+            return float(default)
+        return None if default == () else default
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
@@ -92,12 +107,12 @@ class Options:
 
 
 def _parse(name: str, definition: Definition, value: Any) -> Any:
-    if definition.many and not isinstance(value, list | tuple | set | frozenset):
-        value = list(value.items()) if isinstance(value, Mapping) else [value]
+    if definition.many:
+        value = values.items(value)
     try:
         return definition.parse(value)
     except ValueError as error:
-        raise InputError(f"{spelling(name)} {error}") from None
+        raise InputError(f"{named(name)} {error}") from None
 
 
 def _read_model(path: Path, definitions: dict[str, Definition]) -> tuple[Path, dict[str, Any]]:

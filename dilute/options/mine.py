@@ -5,16 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from dilute.errors import InputError
 from dilute.options import values
-from dilute.options.definition import flag, option
+from dilute.options.definition import choice, flag, option
 from dilute.options.preparing import TableOptions
 from dilute.options.thresholds import ThresholdOptions
 
 if TYPE_CHECKING:
     from mining.thresholds import Thresholds
+
+Missing = Literal["unknown", "value"]
 
 _INTERVAL_LENGTH = 2  # as in the paper; each further condition multiplies the search
 
@@ -44,11 +46,8 @@ class MineOptions(ThresholdOptions, TableOptions):
     max_ends: int | None = option(
         None, values.whole(2), "Most places in a column where an interval may end.", "N"
     )
-    missing: str = option(
-        "unknown",
-        values.one_of("unknown", "value"),
-        "Whether ? may be any value, or is a value of its own.",
-        "unknown|value",
+    missing: Missing = choice(
+        "unknown", Missing, "Whether ? may be any value, or is a value of its own."
     )
     test: Any = option(None, _table, "Score the rules on these held-out rows too.", "FILE")
     rows: bool = flag("List each rule's supporting rows, counting from 1.")

@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from dilute.options import values
-from dilute.options.definition import Options, flag, option
+from dilute.options.definition import Options, choice, flag, option
 from dilute.options.preparing import TableOptions
 from dilute.options.thresholds import ThresholdOptions
+
+Objective = Literal["uncertainty", "cells", "bits", "least"]
 
 
 def _weight(value: Any) -> float:
@@ -32,6 +34,23 @@ def _people(items: Iterable[Any]) -> tuple[tuple[str, str], ...]:
 
 @dataclass(frozen=True, kw_only=True)
 class RequirementOptions(Options):
+    quasi: tuple[str, ...] = option(
+        (),
+        values.texts,
+        "A column that a reader may know about a person. People are put in groups alike in these.",
+        "COL",
+        many=True,
+    )
+    min_group: int = option(5, values.whole(1), "Least people in a group: k-anonymity.", "K")
+    sensitive: tuple[str, ...] = option(
+        (), values.texts, "Hide this column before any other.", "COL", many=True
+    )
+    min_diversity: int = option(
+        1,
+        values.whole(1),
+        "Least distinct true values of each sensitive column in a group: l-diversity.",
+        "L",
+    )
     hide: tuple[tuple[str, Fraction], ...] = option(
         (),
         values.by_column(values.share, Fraction(1)),
@@ -45,6 +64,7 @@ class RequirementOptions(Options):
         "Hide every cell of the rows with this value. The column need not be released.",
         "COL=VALUE",
         many=True,
+        accepts="ByColumn[Many[str | int]]",
     )
     keep: tuple[str, ...] = option((), values.texts, "Never widen this column.", "COL", many=True)
     weight: tuple[tuple[str, float], ...] = option(
@@ -57,19 +77,23 @@ class RequirementOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class SearchOptions(RequirementOptions, ThresholdOptions, TableOptions):
-    objective: str = option(
+    objective: Objective = choice(
         "uncertainty",
-        values.one_of("uncertainty", "cells", "bits"),
-        "What to maximise: values that are hard to guess, hidden cells, or log2 of set sizes.",
-        "uncertainty|cells|bits",
+        Objective,
+        "Hide what is hard to guess, the most cells, the most bits, or the least that is required.",
     )
-    budget: int | str = option(
+    budget: int | Literal["min"] = option(
         0,
         values.whole_or("min", 0),
         "Most unexpected rules allowed; min finds the fewest that meet the requirements.",
         "K|min",
     )
-    time_limit: float = option(30, values.positive, "Time for the whole command.", "SECONDS")
+    time_limit: float | None = option(
+        None,
+        values.positive,
+        "Time for the whole run. By default, until more would gain under 0.5%: 10 minutes at most.",
+        "SECONDS",
+    )
     work_limit: float | None = option(
         None,
         values.positive,
@@ -77,7 +101,7 @@ class SearchOptions(RequirementOptions, ThresholdOptions, TableOptions):
         "UNITS",
     )
     seed: int | None = option(
-        None, values.whole(0), "Seed of the search; keep it secret. Fresh by default.", "N"
+        None, values.seed, "Seed of the search; keep it secret. Fresh by default.", "N"
     )
 
 
@@ -88,6 +112,9 @@ class OptimizeOptions(SearchOptions):
     )
     report: Path | None = option(
         None, values.path, "Also write a private report to sign off.", "FILE.html"
+    )
+    publish_counts: bool = flag(
+        "Add noisy two-way counts to the manifest. They make samples realistic, and reveal more."
     )
     keep_order: bool = flag("Keep the original row order, which can give values away.")
     force: bool = flag("Replace an existing release.")

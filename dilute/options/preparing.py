@@ -54,10 +54,20 @@ class TableOptions(ReadingOptions):
         (), values.texts, "Release this column exactly as it was read.", "COL", many=True
     )
     bins: tuple[tuple[str, int], ...] = option(
-        (), _bin_counts, "Most bins, in general or for this column.", "[COL=]N", many=True
+        (),
+        _bin_counts,
+        "Most bins, in general or for this column.",
+        "[COL=]N",
+        many=True,
+        accepts="int | {}",
     )
     edges: tuple[tuple[str, tuple[str, ...]], ...] = option(
-        (), _by_heading(_list), "Start a bin at each of these values.", "COL=A,B,...", many=True
+        (),
+        _by_heading(_list),
+        "Start a bin at each of these values.",
+        "COL=A,B,...",
+        many=True,
+        accepts="ByColumn[Many[Any]]",
     )
     notation: tuple[tuple[str, str], ...] = option(
         (),
@@ -81,6 +91,7 @@ class TableOptions(ReadingOptions):
         "Widen this column only to unbroken ranges, in natural order or the one listed.",
         "COL[=A,B,...]",
         many=True,
+        accepts="ByColumn[Many[Any]]",
     )
     hierarchy: tuple[tuple[str, Path], ...] = option(
         (),

@@ -29,7 +29,7 @@ def _listed(single: Definition) -> Definition:
             raise ValueError("needs at least one value")
         return tuple(dict.fromkeys(listed))
 
-    return replace(single, parse=parse, metavar=f"{single.metavar},...")
+    return replace(single, parse=parse, metavar=f"{single.metavar},...", accepts="Many[{}]")
 
 
 @dataclass(frozen=True, kw_only=True)

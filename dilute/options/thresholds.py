@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from statistics import NormalDist
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from dilute.errors import InputError
+from dilute.errors import InputError, named
 from dilute.options import values
 from dilute.options.definition import Options, option
 
@@ -41,7 +41,7 @@ class ThresholdOptions(Options):
     significance: Fraction | None = option(
         None, _significance, "The same threshold, as a two-sided p-value.", "P"
     )
-    max_length: int | str = option(
+    max_length: int | Literal["all"] = option(
         3, values.whole_or("all", 1), "Most conditions in a rule.", "N|all"
     )
 
@@ -61,7 +61,9 @@ class ThresholdOptions(Options):
         min_z = self.min_z
         if self.significance is not None:
             if min_z is not None:
-                raise InputError("--min-z and --significance are one threshold; give only one")
+                raise InputError(
+                    f"{named('min_z')} and {named('significance')} are one threshold; give only one"
+                )
             z = -NormalDist().inv_cdf(float(self.significance) / 2)
             min_z = round(Fraction(z), Z_DECIMALS)
         longest = self.max_length if isinstance(self.max_length, int) else None

@@ -2,12 +2,27 @@
 
 import math
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 _Value = TypeVar("_Value")
+
+# What Python callers may pass. Text is read as on the command line: "5%", "job=0.5".
+Number = float | Fraction | str
+FilePath = str | os.PathLike[str]
+Many: TypeAlias = _Value | Iterable[_Value]
+ByColumn = str | Mapping[str, _Value] | Iterable[str | tuple[str, _Value]]
+
+_LARGEST = 10**12  # past any table, yet far from overflow in 64-bit arithmetic
+
+
+def items(value: Any) -> list[Any]:
+    """One value or any collection of them, as a list. A mapping gives its pairs."""
+    if isinstance(value, Mapping):
+        return list(value.items())
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 def boolean(value: Any) -> bool:
@@ -62,23 +77,26 @@ def share(value: Any) -> Fraction:
     return parsed
 
 
-def whole(least: int) -> Callable[[Any], int]:
+def whole(least: int, most: float = _LARGEST) -> Callable[[Any], int]:
     def parse(value: Any) -> int:
         if not str(value).strip().isdecimal() or int(value) < least:
             raise ValueError(f"must be a whole number from {least} up, not {value!r}")
+        if int(value) > most:
+            raise ValueError(f"must be at most {most:,}, not {value}")
         return int(value)
 
     return parse
+
+
+seed = whole(0, math.inf)
 
 
 def whole_or(word: str, least: int) -> Callable[[Any], int | str]:
     def parse(value: Any) -> int | str:
         try:
             return word if value == word else whole(least)(value)
-        except ValueError:
-            raise ValueError(
-                f"must be {word!r} or a whole number from {least} up, not {value!r}"
-            ) from None
+        except ValueError as error:
+            raise ValueError(str(error).replace("must be", f"must be {word!r} or", 1)) from None
 
     return parse
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dilute.errors import InputError
-from dilute.options.definition import spelling
+from dilute.errors import InputError, spelling
 from dilute.options.preparing import EVERY_COLUMN, TableOptions
 from dilute.tables.reading import find_column
 

@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from dilute.options.definition import spelling
+from dilute.errors import spelling
 from dilute.options.thresholds import ThresholdOptions
 from dilute.preparation.identifiers import SMALL_TABLE
 from mining.apriori import TooManyImplicationsError, minimal_rules

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
 from dilute.errors import InputError
+from dilute.options.keywords import StudyKeywords
+from dilute.options.signatures import with_keywords
 from dilute.options.study import StudyOptions
 from dilute.preparation.prepared import load
 from dilute.studies.folder import RESULTS, Folder, open_folder
@@ -27,8 +29,12 @@ from dilute.tables.writing import frame_csv
 Progress = Callable[[Sequence[Outcome], int], None]
 
 
+@with_keywords(StudyOptions)
 def study(
-    source: Source, *, progress: Progress = lambda outcomes, total: None, **options: Any
+    source: Source,
+    *,
+    progress: Progress = lambda outcomes, total: None,
+    **options: Unpack[StudyKeywords],
 ) -> Study:
     """Release a table under several settings, and write the results to the private folder `out`.
 

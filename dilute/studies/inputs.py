@@ -6,7 +6,7 @@ import hashlib
 import json
 from typing import Any
 
-from dilute.options.definition import spelling
+from dilute.errors import spelling
 from dilute.options.optimize import SearchOptions
 from dilute.options.preparing import TableOptions
 from dilute.options.study import StudyOptions

@@ -33,7 +33,7 @@ class Job:
         started, options = time.monotonic(), self.options
         result = run(
             self.prepared,
-            replace(options, time_limit=(1 - AUDIT_SHARE) * options.time_limit),
+            replace(options, time_limit=(1 - AUDIT_SHARE) * (options.time_limit or 0)),
             warm=WarmStart.from_bytes(self.warm_start) if self.warm_start else None,
         )
         manifest = result.published.manifest
@@ -44,7 +44,7 @@ class Job:
             manifest.budget,
             pairing_known=True,
             rng=np.random.default_rng(result.seed),
-            seconds=AUDIT_SHARE * (options.work_limit or options.time_limit),
+            seconds=AUDIT_SHARE * (options.work_limit or (options.time_limit or 0)),
         )
         files = {
             RELEASE: table_csv(result.published.table),

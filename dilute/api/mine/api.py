@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from dilute.api.mine.intervals import mine_intervals
 from dilute.api.mine.scales import Amounts, Scale, find_scales
 from dilute.api.mine.subject import Subject, open_held_out, open_subject
+from dilute.options.keywords import MineKeywords
 from dilute.options.mine import MineOptions
+from dilute.options.signatures import with_keywords
 from dilute.preparation.limits import refusing_too_many
 from dilute.tables.names import find_name
 from dilute.tables.reading import Source
@@ -21,7 +23,8 @@ from mining.table import Table
 from mining.thresholds import Thresholds
 
 
-def mine(source: Source, **options: Any) -> Rules:
+@with_keywords(MineOptions)
+def mine(source: Source, **options: Unpack[MineKeywords]) -> Rules:
     """The rules of a table, a release or a model file, the most valid first.
 
     The options are those of `dilute mine`, such as `decision="class"` and `max_length=2`.

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import secrets
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -20,7 +21,9 @@ from dilute.engine.clock import Clock
 from dilute.engine.progress import Progress
 from dilute.engine.warm import WarmStart
 from dilute.errors import DiluteError, InputError
+from dilute.options.keywords import OptimizeKeywords
 from dilute.options.optimize import OptimizeOptions
+from dilute.options.signatures import with_keywords
 from dilute.preparation.advice import check_thresholds
 from dilute.preparation.limits import refusing_too_many
 from dilute.preparation.prepared import Prepared, load
@@ -34,7 +37,8 @@ from mining.table import Table
 _NEAR_RULES = 10
 
 
-def optimize(source: Source, **options: Any) -> Result:
+@with_keywords(OptimizeOptions)
+def optimize(source: Source, **options: Unpack[OptimizeKeywords]) -> Result:
     """Hide as much of a table as its rules allow, and check the release.
 
     `source` is a DataFrame, or the path of a table or a model file. The options are those of
@@ -44,7 +48,7 @@ def optimize(source: Source, **options: Any) -> Result:
     return optimize_with(source, options, Supervision())
 
 
-def optimize_with(source: Source, given: dict[str, Any], supervision: Supervision) -> Result:
+def optimize_with(source: Source, given: Mapping[str, Any], supervision: Supervision) -> Result:
     table, options = OptimizeOptions.load(source, given)
     _check_targets(options, inputs=[table, source, *(path for _, path in options.hierarchy)])
     with supervision.stopwatch.excusing_compilation():
@@ -155,7 +159,7 @@ def _report(
     from dilute.audits.findings import examine  # slow to import
     from dilute.reports.page import render_report
 
-    seconds = None if options.work_limit else REPORT_SHARE * options.time_limit
+    seconds = None if options.work_limit else REPORT_SHARE * (options.time_limit or 30)
     promise = options.thresholds(), int(options.budget)
     audit = examine(prepared, widened, *promise, pairing_known=True, rng=rng, seconds=seconds)
     return render_report(audit, near_rules).encode()

@@ -61,7 +61,7 @@ class Supervision:
         """The search's time: what is left, less what writing and checking will take."""
         if options.work_limit is not None:
             return replace(Clock.work(options.work_limit), stops=(self.stop,))
-        limit = options.time_limit
+        limit = options.time_limit or 30
         finishing = _FINISHING + _FINISHING_PER_CELL * len(table) * len(table.columns)
         finishing += REPORT_SHARE * limit if options.report else 0
         least = min(0.5 * limit, 0.5) + 0.05 * limit  # so that a slow start still hides something

@@ -33,11 +33,11 @@ def test_a_point_has_its_own_values_and_the_shared_ones():
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ({"budget": "0,,2"}, "--budget must be 'min' or a whole number"),
+        ({"budget": "0,,2"}, "budget must be 'min' or a whole number"),
         ({"budget": "0,min"}, "give it alone"),
         ({"support": "0.1,5"}, "write 0.05 or 5%"),
-        ({"objective": ["cells", "cell"]}, "--objective must be one of"),
-        ({"seed": []}, "--seed needs at least one value"),
+        ({"objective": ["cells", "cell"]}, "objective must be one of"),
+        ({"seed": []}, "seed needs at least one value"),
     ],
 )
 def test_each_listed_value_is_checked(given, message):
