@@ -1,4 +1,19 @@
-from dilute.cli.main import main
+"""Where the program starts, as `dilute` and as `python -m dilute`."""
+
+import sys
+from pathlib import Path
+
+
+def start() -> None:
+    from dilute.cli.interrupts import obey_interrupts
+    from dilute.cli.main import main
+
+    with obey_interrupts():
+        main()
+
 
 if __name__ == "__main__":
-    main()
+    # `-m` puts the working folder first, where a user's `mining.py` would hide our package.
+    if not sys.flags.safe_path and Path(sys.path[0]) != Path(__file__).parents[1]:
+        del sys.path[0]
+    start()

@@ -1,11 +1,18 @@
 """The `dilute` program: its commands, and how errors end it."""
 
+import copy
 import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import NoReturn
 
 import click
 
+import dilute
+from dilute.cli.interrupts import INTERRUPTED
+from dilute.cli.streams import guarded_streams
 from dilute.cli.terminal import say
 from dilute.errors import DiluteError, naming_flags
 
@@ -22,31 +29,59 @@ class _Commands(click.Group):
         if cmd_name not in _COMMANDS:
             return None
         command: click.Command = getattr(import_module(f"dilute.cli.{cmd_name}"), cmd_name)
-        return command
+        announcing = copy.copy(command)
+        announcing.callback = command.callback and _announcing_compilation()(command.callback)
+        return announcing
+
+
+@contextmanager
+def _announcing_compilation() -> Iterator[None]:
+    from dilute.api.compilation import on_first_compilation
+
+    notice = "Compiling, on first use only. This does not count towards a time limit."
+    with on_first_compilation(lambda: say(notice, stderr=True)):
+        yield
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="dilute")
+@click.version_option(dilute.__version__)
 @click.pass_context
 def program(context: click.Context) -> None:
     """Publish a table with values hidden in sets, and exactly the original's rules."""
     context.with_resource(naming_flags())
+    context.meta["started"] = time.monotonic()  # a time limit includes the imports
 
 
 def main() -> NoReturn:
+    with guarded_streams() as output:
+        status = _run()
+        # A reader that has seen enough, such as `head`, does not change how the command went.
+        if output.failure and not isinstance(output.failure, BrokenPipeError):
+            _complain(f"cannot write to standard output: {output.failure.strerror}")
+            status = status or 2
+    sys.exit(status)
+
+
+def _run() -> int:
+    """Run the command, and return its exit status."""
     try:
-        sys.exit(program.main(prog_name="dilute", standalone_mode=False))
+        return program.main(prog_name="dilute", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
-        sys.exit(2)
     except click.ClickException as error:
-        _fail(f"{error.format_message()} See --help.", 2)
+        _complain(f"{error.format_message()} See --help.")
     except click.Abort:
-        _fail("interrupted", 130)
+        _complain("interrupted")
+        return INTERRUPTED
     except DiluteError as error:
-        _fail(str(error), error.exit_status)
+        _complain(str(error))
+        return error.exit_status
+    except MemoryError:
+        _complain("out of memory; raise --support, lower --max-length or leave columns out")
+    except OSError as error:
+        _complain(str(error))
+    return 2
 
 
-def _fail(message: str, status: int) -> NoReturn:
+def _complain(message: str) -> None:
     say(f"dilute: {message}", stderr=True)
-    sys.exit(status)

@@ -28,7 +28,7 @@ _SECONDS_BETWEEN_LOG_LINES = 5
 @json_flag
 def optimize(table: str, as_json: bool, **given: Any) -> None:
     """Hide values in sets, keeping exactly the table's rules."""
-    started = time.monotonic()
+    started = click.get_current_context().meta["started"]
     _, options = OptimizeOptions.load(table, given)
     if options.out is None:
         raise InputError("say where the release goes, such as --out release.csv")
@@ -36,16 +36,12 @@ def optimize(table: str, as_json: bool, **given: Any) -> None:
     from dilute.api.optimize.supervision import Stopwatch, Supervision
 
     with _progress() as watcher:
-        stopwatch = Stopwatch(started, _announce_compilation)
+        stopwatch = Stopwatch(started)
         result = optimize_with(table, given, Supervision(stopwatch, watcher))
     if as_json:
         show_json(result.to_json())
     else:
         _summarise(result, options)
-
-
-def _announce_compilation() -> None:
-    say("Compiling, once only. This does not count towards the time limit.", stderr=True)
 
 
 @contextmanager
