@@ -5,7 +5,9 @@ from fractions import Fraction
 from dilute.options.reading import ReadingOptions
 from dilute.preparation.prepared import Prepared
 from dilute.preparation.recipe import Recipe
-from dilute.releases.publishing import publish
+from dilute.releases.checking import check_release
+from dilute.releases.manifest import Manifest
+from dilute.releases.saving import save_release
 from dilute.tables.reading import read_table
 from mining.table import Table
 from mining.thresholds import Thresholds
@@ -55,8 +57,15 @@ def table_of(text):
     return Table.of(dict(zip(names, cells, strict=True)))
 
 
-def publish_as_is(original, widened, out=None, thresholds=THRESHOLDS, budget=0, **given):
+def publish(prepared, widened, thresholds, out=None, budget=0, force=False, entries=None, **given):
+    manifest = Manifest.of(prepared, thresholds, budget, entries)
+    checked = check_release(prepared, widened, manifest, **given)
+    if out:
+        save_release(checked, out, force=force)
+    return checked
+
+
+def publish_as_is(original, widened, out=None, thresholds=THRESHOLDS, **given):
     """Publish a widening of a table whose last column is the decision."""
     prepared = Prepared(original, original, original.names[-1], Recipe.as_is())
-    given = {"keep_order": False, "force": False, "faults": lambda table: []} | given
-    return publish(prepared, widened, thresholds, budget, out=out, **given)
+    return publish(prepared, widened, thresholds, out, **given)

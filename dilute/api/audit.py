@@ -14,11 +14,12 @@ from dilute.options.audit import AuditOptions
 from dilute.options.keywords import AuditKeywords
 from dilute.options.signatures import with_keywords
 from dilute.preparation.prepared import Prepared
-from dilute.releases.manifest import Manifest, manifest_path
+from dilute.releases.manifest import Manifest
 from dilute.releases.opening import open_pair
 from dilute.releases.pairing import pair_rows
 from dilute.reports.page import render_report
 from dilute.tables.reading import Source
+from dilute.tables.sidecars import manifest_path
 from dilute.tables.writing import check_target, write_atomically
 from mining.table import Table
 

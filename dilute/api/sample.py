@@ -10,11 +10,11 @@ from dilute.errors import InputError
 from dilute.options.keywords import SampleKeywords
 from dilute.options.sample import SampleOptions
 from dilute.options.signatures import with_keywords
-from dilute.releases.manifest import manifest_path
 from dilute.releases.opening import is_release, open_release
 from dilute.releases.sampling import draw_table
 from dilute.tables import writing
 from dilute.tables.reading import Source, read_table
+from dilute.tables.sidecars import manifest_path
 
 
 @with_keywords(SampleOptions)

@@ -64,7 +64,7 @@ def _progress() -> Iterator[Watcher]:
 
 
 def _summarise(result: Result, options: OptimizeOptions) -> None:
-    from dilute.releases.manifest import manifest_path
+    from dilute.tables.sidecars import manifest_path
 
     if result.prepared.steps:
         say("Preparation:", *(f"  {step}" for step in result.prepared.steps), "")

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dilute.cli.parameters import json_flag, with_options
-from dilute.cli.terminal import console, say, show_json, show_table, visible
+from dilute.cli.terminal import console, say, show_json, show_table
 from dilute.options.study import StudyOptions
+from dilute.tables.printable import visible
 
 if TYPE_CHECKING:
     from dilute.studies.api import Progress

@@ -3,26 +3,15 @@
 from __future__ import annotations
 
 import json
-import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from dilute.tables.printable import visible
+
 if TYPE_CHECKING:
     from rich.console import Console
-
-_DIRECTION_MARKS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
-
-
-def visible(text: object) -> str:
-    """Text on one line, with control characters spelt out so that no terminal acts on them."""
-    return "".join(
-        ascii(character)[1:-1]
-        if character in _DIRECTION_MARKS or unicodedata.category(character) in ("Cc", "Zl", "Zp")
-        else character
-        for character in str(text)
-    )
 
 
 def console(*, stderr: bool = False) -> Console:

@@ -23,6 +23,7 @@ from dilute.preparation.roles import Role
 from dilute.preparation.steps import describe_role, list_steps, recall_roles
 from dilute.tables.cells import spelling_key
 from dilute.tables.reading import Source, find_column, read_table
+from dilute.tables.sidecars import has_manifest
 from dilute.tables.writing import to_frame
 from mining.compiled import Flags
 from mining.table import Column, Table
@@ -84,10 +85,8 @@ class Prepared:
 
 def load(source: Source, options: TableOptions) -> Prepared:
     """Read a table and prepare it. A release is prepared already, so it is taken as it is."""
-    from dilute.releases.opening import is_release  # releases are built on this module
-
     raw = read_table(source, options)
-    if not options.as_is and is_release(source):
+    if not options.as_is and has_manifest(source):
         options = replace(options, as_is=True)
         raw = replace(raw, notes=(*raw.notes, "this is a release, so it is not prepared again"))
     decision = find_decision(raw.table.names, options)

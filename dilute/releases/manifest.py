@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import json
-import os
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from dilute.errors import InputError
@@ -15,11 +13,17 @@ from dilute.options import values
 from dilute.options.thresholds import ThresholdOptions
 from dilute.preparation.prepared import Prepared
 from dilute.preparation.recipe import Recipe
+from dilute.releases.parsing import Domains
 from mining.blocks import NONE, Blocks
 from mining.compiled import Codes
+from mining.rule import write_condition
 from mining.thresholds import Thresholds
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+# What format 1 lacks, as it is for a release that promises nothing more. Whether that release's
+# original had sets is not known, and to assume so promises the least.
+_SINCE_FORMAT_1 = {"groups": None, "no_deducible_cells": False, "had_sets": True, "counts": None}
 
 
 class StatedRule(NamedTuple):
@@ -28,23 +32,56 @@ class StatedRule(NamedTuple):
     condition: dict[str, str]
     decision: str
 
+    def __str__(self) -> str:
+        return f"{write_condition(self.condition)} => {self.decision}"
+
+
+@dataclass(frozen=True)
+class StatedGroups:
+    """What holds for rows that share `quasi` cells. `min_group` counts people, or else rows."""
+
+    quasi: tuple[str, ...]
+    min_group: int
+    sensitive: tuple[str, ...]
+    min_diversity: int
+    counts_people: bool
+
 
 @dataclass(frozen=True)
 class Manifest:
-    """`domains` has the released columns, in order. `rules` are those of the release."""
+    """`domains` has the released columns, in order. `rules` are those of the release.
+
+    `had_sets` says that the original held sets already, so that no one table need pass every rule.
+    """
 
     decision: str
     thresholds: Thresholds
     budget: int
     domains: dict[str, tuple[str, ...]]
     recipe: Recipe
-    rules: tuple[StatedRule, ...]
+    had_sets: bool
+    rules: tuple[StatedRule, ...] = ()
+    groups: StatedGroups | None = None
+    no_deducible_cells: bool = False
+    counts: Any = None
 
     @classmethod
-    def of(cls, prepared: Prepared, thresholds: Thresholds, budget: int) -> Manifest:
-        """The manifest of any release of this table, before its rules are known."""
-        domains = {column.name: column.domain for column in prepared.table.columns}
-        return cls(prepared.decision, thresholds, budget, domains, prepared.recipe, ())
+    def of(
+        cls,
+        prepared: Prepared,
+        thresholds: Thresholds,
+        budget: int,
+        entries: Mapping[str, Any] | None = None,
+    ) -> Manifest:
+        """The manifest of any release of this table, before its rules are known.
+
+        `entries` are what the problem's constraints promise, as they stand in the file.
+        """
+        columns = prepared.table.columns
+        domains = {column.name: column.domain for column in columns}
+        had_sets = any(column.wide.any() for column in columns)
+        manifest = cls(prepared.decision, thresholds, budget, domains, prepared.recipe, had_sets)
+        return manifest._with_entries(entries or {})
 
     def to_bytes(self) -> bytes:
         thresholds = self.thresholds
@@ -56,9 +93,13 @@ class Manifest:
             "min_z": thresholds.min_z and _exactly(thresholds.min_z),
             "max_length": thresholds.max_length or "all",
             "budget": self.budget,
+            "groups": self.groups and asdict(self.groups),
+            "no_deducible_cells": self.no_deducible_cells,
+            "had_sets": self.had_sets,
             "domains": self.domains,
             "preparation": self.recipe.to_json(),
             "rules": [{"if": rule.condition, "then": rule.decision} for rule in self.rules],
+            "counts": self.counts and self.counts.to_json(),
         }
         return json.dumps(document, indent=1, ensure_ascii=False).encode() + b"\n"
 
@@ -67,9 +108,11 @@ class Manifest:
         try:
             document = json.loads(data)
             version = values.whole(1)(document["format_version"])
-            if version == FORMAT_VERSION:
-                return cls._from_document(document)
-        except (ArithmeticError, AttributeError, KeyError, TypeError, ValueError) as error:
+            if version <= FORMAT_VERSION:
+                return cls._from_document(document | _SINCE_FORMAT_1 if version == 1 else document)
+        except RecursionError:
+            raise InputError(f"{label} is damaged (nested too deeply); get a fresh copy") from None
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
             raise InputError(f"{label} is damaged ({cause}); get a fresh copy") from None
         raise InputError(f"{label} has format version {version}; upgrade dilute to read it")
@@ -83,19 +126,17 @@ class Manifest:
             values.whole(0)(document["budget"]),
             {name: _domain(domain) for name, domain in document["domains"].items()},
             Recipe.from_json(document["preparation"]),
+            values.boolean(document["had_sets"]),
             tuple(_stated_rule(rule) for rule in document["rules"]),
         )
         mined = manifest.domains.keys() - manifest.recipe.passed_through
         if not manifest.domains.get(manifest.decision) or not {manifest.decision} < mined:
             raise ValueError("it lacks the domain of the decision, or of any other column")
-        return manifest
+        return manifest._with_entries({name: document[name] for name in _ENTRY_PARSERS})
 
-
-def manifest_path(release: str | os.PathLike[str]) -> Path:
-    """`NAME.manifest.json` for `NAME.csv`. Other suffixes stay, so `NAME.xlsx` is no release."""
-    path = Path(release)
-    name = path.stem if path.suffix.lower() == ".csv" else path.name
-    return path.parent / f"{name}.manifest.json"
+    def _with_entries(self, entries: Mapping[str, Any]) -> Manifest:
+        parsed = {k: _ENTRY_PARSERS[k](stored, self.domains) for k, stored in entries.items()}
+        return replace(self, **parsed)
 
 
 def state_rules(blocks: Blocks, implications: Codes) -> tuple[StatedRule, ...]:
@@ -127,3 +168,24 @@ def _domain(stored: Any) -> tuple[str, ...]:
 def _stated_rule(stored: Any) -> StatedRule:
     condition = {name: values.text(value) for name, value in stored["if"].items()}
     return StatedRule(condition, values.text(stored["then"]))
+
+
+def _stated_groups(stored: Any, domains: Domains) -> StatedGroups | None:
+    if stored is None:
+        return None
+    groups = StatedGroups(
+        values.texts(stored["quasi"]),
+        values.whole(1)(stored["min_group"]),
+        values.texts(stored["sensitive"]),
+        values.whole(1)(stored["min_diversity"]),
+        values.boolean(stored["counts_people"]),
+    )
+    if not groups.quasi or not {*groups.quasi, *groups.sensitive} <= domains.keys():
+        raise ValueError("its groups name no column, or one that is not released")
+    return groups
+
+
+_ENTRY_PARSERS: dict[str, Callable[[Any, Domains], Any]] = {
+    "groups": _stated_groups,
+    "no_deducible_cells": lambda stored, _: values.boolean(stored),
+}

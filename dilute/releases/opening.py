@@ -1,49 +1,50 @@
 """Opening a release, alone or with its original."""
 
 import os
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
+from typing import Protocol, runtime_checkable
+
+import pandas as pd
 
 from dilute.errors import InputError
-from dilute.options.reading import ReadingOptions
 from dilute.options.verify import VerifyOptions
 from dilute.preparation.prepared import Prepared, load, rebuild
-from dilute.releases.manifest import Manifest, manifest_path
-from dilute.releases.parsing import ONE_HEADER_ROW, over_domains, read_release
-from dilute.releases.storage import has_manifest, read_manifest
+from dilute.releases.manifest import Manifest
+from dilute.releases.parsing import ONE_HEADER_ROW, over_domains, parse_release
+from dilute.releases.release import Release
+from dilute.tables.files import as_utf8, read_bytes
 from dilute.tables.reading import Source, find_column, read_texts
-from mining.table import Table
+from dilute.tables.sidecars import MANIFEST_ATTRIBUTE, find_manifest, has_manifest, manifest_path
 
 
-@dataclass(frozen=True, eq=False)
-class Release:
-    table: Table
-    manifest: Manifest
+@runtime_checkable
+class HoldsRelease(Protocol):
+    """Such as the result of `optimize`."""
 
-    @cached_property
-    def mined(self) -> Table:
-        """The columns that take part in rules."""
-        passed = self.manifest.recipe.passed_through
-        return self.table.select(name for name in self.table.names if name not in passed)
+    @property
+    def published(self) -> Release: ...
 
 
-def is_release(source: Source) -> bool:
-    """Is this a file with a manifest beside it?"""
-    return _release_path(source) is not None
+ReleaseSource = Source | Release | HoldsRelease
 
 
-def open_release(source: Source, options: ReadingOptions | None = None) -> Release:
+def is_release(source: ReleaseSource) -> bool:
+    """Does it come with a manifest?"""
+    held = _held(source)
+    return isinstance(held, Release) or has_manifest(held)
+
+
+def open_release(source: ReleaseSource) -> Release:
     """A release and its manifest. Its format is fixed, so no option changes how it is read."""
-    path = _release_path(source)
-    if path is None:
-        raise InputError("that table has no manifest; keep a release and its manifest together")
-    manifest = read_manifest(path)
-    return Release(read_release(path, manifest.domains), manifest)
+    manifest = read_manifest(source)
+    if manifest is None:
+        raise _no_manifest(source, "keep a release and its manifest together")
+    return open_with(source, manifest)
 
 
 def open_pair(
-    original: Source, release: Source, options: VerifyOptions
+    original: Source, release: ReleaseSource, options: VerifyOptions
 ) -> tuple[Prepared, Release]:
     """The prepared original and its release, with the same columns and domains."""
     prepared, manifest = open_original(original, release, options)
@@ -51,20 +52,19 @@ def open_pair(
 
 
 def open_original(
-    original: Source, release: Source, options: VerifyOptions
+    original: Source, release: ReleaseSource, options: VerifyOptions
 ) -> tuple[Prepared, Manifest]:
     """The original as the release's manifest prepares it.
 
     Thresholds that were given overrule the manifest's. Where there is none, the options make one,
     which lists no rules.
     """
-    path = _release_path(release)
-    if path is None:
+    manifest = read_manifest(release)
+    if manifest is None:
         return _without_manifest(original, release, options)
-    manifest = read_manifest(path)
     wanted = options.decision or manifest.decision
     if find_column(manifest.domains, wanted, "--decision") != manifest.decision:
-        raise InputError(f"{path} was made for {manifest.decision!r}; leave out --decision")
+        raise InputError(f"the release was made for {manifest.decision!r}; leave out --decision")
     prepared = rebuild(original, options, manifest.recipe, manifest.decision, manifest.domains)
     thresholds = options.overruling(manifest.thresholds).thresholds()
     return prepared, replace(
@@ -72,31 +72,54 @@ def open_original(
     )
 
 
-def open_with(source: Source, manifest: Manifest) -> Release:
-    """A release over the given manifest's domains. One with none of its own may be any table."""
-    if path := _release_path(source):
-        return Release(read_release(path, manifest.domains), manifest)
-    texts = read_texts(source, ONE_HEADER_ROW)
+def open_with(source: ReleaseSource, manifest: Manifest) -> Release:
+    """A release over the given manifest's domains. One with none of its own may be any table.
+
+    A DataFrame's cells are read afresh, since it keeps its manifest however it has been edited.
+    """
+    held = _held(source)
+    if isinstance(held, Release):
+        return Release(held.table, manifest)
+    if not isinstance(held, pd.DataFrame) and has_manifest(held):
+        data = as_utf8(read_bytes(Path(held)), str(held), "utf-8")
+        return Release(parse_release(data, str(held), manifest.domains), manifest)
+    texts = read_texts(held, ONE_HEADER_ROW)
     return Release(over_domains(texts, "the release", manifest.domains), manifest)
 
 
-def _release_path(source: Source) -> Path | None:
+def read_manifest(source: ReleaseSource) -> Manifest | None:
+    held = _held(source)
+    if isinstance(held, Release):
+        return held.manifest
+    if isinstance(held, pd.DataFrame) and has_manifest(held):
+        return Manifest.from_bytes(str(held.attrs[MANIFEST_ATTRIBUTE]).encode(), "its manifest")
+    if isinstance(held, str | os.PathLike) and (path := find_manifest(held)):
+        return Manifest.from_bytes(read_bytes(path), str(path))
+    return None
+
+
+def _held(source: ReleaseSource) -> Source | Release:
+    # A DataFrame has an attribute for each column, and one may be called `published`.
+    if isinstance(source, pd.DataFrame) or not isinstance(source, HoldsRelease):
+        return source
+    return source.published
+
+
+def _no_manifest(source: ReleaseSource, fix: str) -> InputError:
     if not isinstance(source, str | os.PathLike):
-        return None
-    try:
-        return Path(source) if has_manifest(Path(source)) else None
-    except OSError as error:
-        raise InputError(f"cannot read {source}: {error.strerror}; check the path") from None
+        return InputError(f"that table comes with no manifest; {fix}")
+    if not Path(source).exists():
+        return InputError(f"there is no file {source}; check the path")
+    return InputError(f"there is no {manifest_path(source)}; {fix}")
 
 
 def _without_manifest(
-    original: Source, release: Source, options: VerifyOptions
+    original: Source, release: ReleaseSource, options: VerifyOptions
 ) -> tuple[Prepared, Manifest]:
-    if isinstance(release, str | os.PathLike) and options.decision is None:
-        if not Path(release).exists():
-            raise InputError(f"there is no file {release}; check the path")
-        fix = "put the original first" if is_release(original) else "give --decision and thresholds"
-        raise InputError(f"there is no {manifest_path(release)}; put it there, or {fix}")
+    if is_release(original) and options.decision is None:
+        raise _no_manifest(release, "put the original first")
+    if options.decision is None:
+        raise _no_manifest(release, "keep it with the release, or give --decision and thresholds")
     prepared = load(original, options)
     return prepared, Manifest.of(prepared, options.thresholds(), _budget(options, 0))
 

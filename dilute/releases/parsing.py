@@ -1,14 +1,12 @@
 """Reading a release exactly as it is written: nothing is skipped, merged or prepared."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 from dilute.errors import InputError
 from dilute.options.reading import ReadingOptions
 from dilute.tables.cells import parse_cell
 from dilute.tables.columns import encode
 from dilute.tables.delimited import read_delimited
-from dilute.tables.files import as_utf8, read_bytes
 from dilute.tables.grid import Texts, TextTable
 from dilute.tables.layout import find_table
 from mining.table import Column, Table
@@ -20,10 +18,6 @@ ONE_HEADER_ROW = ReadingOptions(header_rows=1)
 
 class ForeignValueError(InputError):
     """A release holds a value that is not in its column's domain."""
-
-
-def read_release(path: Path, domains: Domains) -> Table:
-    return parse_release(as_utf8(read_bytes(path), str(path), "utf-8"), str(path), domains)
 
 
 def parse_release(data: bytes, label: str, domains: Domains) -> Table:

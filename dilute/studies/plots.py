@@ -13,10 +13,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from dilute.cli.terminal import visible
 from dilute.studies.frontier import Curve, Measure, Step, change, positions, rising
 from dilute.studies.plan import Setting
 from dilute.studies.wording import AXES, SCORES, question
+from dilute.tables.printable import visible
 
 _COLOURS = ("#1d5f8a", "#1c8a5a", "#8e4a9e", "#a3262a", "#56a8d8", "#8a6a1c", "#444444")
 _MARKERS = "osD^vP"

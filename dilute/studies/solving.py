@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -26,9 +25,7 @@ class Job:
         from dilute.api.optimize.api import run
         from dilute.audits.findings import examine
         from dilute.engine.warm import WarmStart
-        from dilute.releases.manifest import manifest_path
         from dilute.reports.page import render_report
-        from dilute.tables.writing import table_csv
 
         started, options = time.monotonic(), self.options
         result = run(
@@ -47,8 +44,7 @@ class Job:
             seconds=AUDIT_SHARE * (options.work_limit or (options.time_limit or 0)),
         )
         files = {
-            RELEASE: table_csv(result.published.table),
-            manifest_path(Path(RELEASE)).name: manifest.to_bytes(),
+            **result.published.public_files(RELEASE),
             REPORT: render_report(audit, result.near_rules).encode(),
             WARM_START: result.warm_start.to_bytes(),
         }

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from dilute.errors import InputError
-from dilute.tables.atomic import cannot_write, check_replaceable, staged
+from dilute.tables.atomic import File, cannot_write, check_replaceable, write_together
 from dilute.tables.cells import UNKNOWN_TEXT, escape, format_cell, format_set, is_formula
 from dilute.tables.reading import Source
 from mining.table import Column, Table
@@ -65,8 +65,7 @@ def frame_csv(frame: pd.DataFrame) -> bytes:
 
 def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:
     """Write a whole file or none. Only its owner can read a private one."""
-    with staged(path, data, private=private) as temporary:
-        temporary.replace(path)
+    write_together(File(path, data, private))
 
 
 def check_target(path: Path, *, inputs: Iterable[Source], force: bool) -> None:

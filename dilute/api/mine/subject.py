@@ -61,7 +61,7 @@ def open_held_out(subject: Subject, options: MineOptions, as_read: Collection[st
 
 
 def _released(source: Source, options: MineOptions) -> Subject:
-    release = open_release(source, options)
+    release = open_release(source)
     manifest = release.manifest
     decision = find_column(release.mined.names, options.decision or manifest.decision, "--decision")
     dropped = {find_column(release.table.names, name, "--drop") for name in options.drop}

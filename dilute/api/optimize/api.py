@@ -20,15 +20,16 @@ from dilute.audits.glance import glance
 from dilute.engine.clock import Clock
 from dilute.engine.progress import Progress
 from dilute.engine.warm import WarmStart
-from dilute.errors import DiluteError, InputError
+from dilute.errors import DiluteError
 from dilute.options.keywords import OptimizeKeywords
 from dilute.options.optimize import OptimizeOptions
 from dilute.options.signatures import with_keywords
 from dilute.preparation.advice import check_thresholds
 from dilute.preparation.limits import refusing_too_many
 from dilute.preparation.prepared import Prepared, load
-from dilute.releases.manifest import manifest_path
-from dilute.releases.publishing import check_release_target, publish
+from dilute.releases.checking import check_release
+from dilute.releases.manifest import Manifest
+from dilute.releases.saving import check_release_target, save_release
 from dilute.tables.reading import Source
 from dilute.tables.writing import check_target, write_atomically
 from mining.rules import Rules, describe
@@ -86,17 +87,17 @@ def run(
         figures = glance(prepared.table, widened, prepared.decision, audit_rng)
         options = replace(options, budget=problem.budget)
         page = _report(prepared, widened, options, near_rules, audit_rng) if options.report else b""
-        published = publish(
+        published = check_release(
             prepared,
             widened,
-            thresholds,
-            problem.budget,
-            out=options.out,
+            Manifest.of(prepared, thresholds, problem.budget),
             keep_order=options.keep_order,
-            force=options.force,
             faults=lambda table: unmet_requirements(prepared, table, thresholds, brief),
         )
-    if options.report:
+    if options.out:
+        report = (options.report, page) if options.report else None
+        save_release(published, options.out, force=options.force, report=report)
+    elif options.report:
         write_atomically(options.report, page, private=True)
     return Result(
         cells=sum(int(column.known.sum()) for column in prepared.table.columns),
@@ -116,17 +117,15 @@ def run(
         prepared=prepared,
         widened=widened,
         published=published,
+        out=options.out,
         warm_start=widening.warm_start(progress),
     )
 
 
 def _check_targets(options: OptimizeOptions, inputs: list[Source]) -> None:
-    public = [options.out, manifest_path(options.out)] if options.out else []
     if options.out:
-        check_release_target(options.out, inputs, options.force)
-    if options.report:
-        if options.report.resolve() in [path.resolve() for path in public]:
-            raise InputError("the report is private and needs a file of its own; change --report")
+        check_release_target(options.out, inputs, options.force, options.report)
+    elif options.report:
         check_target(options.report, inputs=inputs, force=options.force)
 
 

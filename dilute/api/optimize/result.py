@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from pandas import DataFrame
@@ -12,8 +13,7 @@ from dilute.audits.glance import Glance
 from dilute.engine.progress import Phase
 from dilute.engine.warm import WarmStart
 from dilute.preparation.prepared import Prepared
-from dilute.releases.publishing import Published
-from dilute.tables.writing import to_frame
+from dilute.releases.checking import CheckedRelease
 from mining.rules import Rules
 from mining.table import Table
 
@@ -42,13 +42,14 @@ class Result:
     near_rules: Rules = field(repr=False)
     prepared: Prepared = field(repr=False)
     widened: Table = field(repr=False)
-    published: Published = field(repr=False)
+    published: CheckedRelease = field(repr=False)
+    out: Path | None
     warm_start: WarmStart = field(repr=False)
 
     @cached_property
     def release(self) -> DataFrame:
         """The release, with its cells written as in the file."""
-        return to_frame(self.published.table)
+        return self.published.to_frame()
 
     def to_json(self) -> dict[str, Any]:
         figures = "cells hidden_cells rules unexpected_rules budget objective bound status"
@@ -61,5 +62,5 @@ class Result:
             "seconds": self.seconds,
             "interrupted": self.interrupted,
             "seed": self.seed,
-            "out": str(self.published.path) if self.published.path else None,
+            "out": str(self.out) if self.out else None,
         }

@@ -12,8 +12,8 @@ import dilute
 from dilute.cli.main import program
 from dilute.options.optimize import OptimizeOptions
 from dilute.preparation.prepared import load
-from dilute.releases.publishing import publish
 from mining.table import Column
+from tests.files import publish
 
 # Each person has a town of their own, so there is one pairing. The one rule is `job=x => yes`.
 ORIGINAL = pd.DataFrame(
@@ -40,8 +40,7 @@ def write_release(name, pets):
     options = OptimizeOptions.parse(OPTIONS)
     prepared = load("people.csv", options)
     widened = prepared.table.replacing([Column.of("pet", pets, prepared.table["pet"].domain)])
-    place = {"out": Path(name), "keep_order": False, "force": False}
-    publish(prepared, widened, options.thresholds(), 0, **place, faults=lambda _table: [])
+    publish(prepared, widened, options.thresholds(), Path(name))
 
 
 def run(*arguments):

@@ -49,7 +49,12 @@ def test_json_is_one_object_with_the_fixed_keys(optimize):
     expected |= {"objective": 13, "bound": 13, "status": "optimal"}
     assert status == 0
     assert json.loads(output).items() >= expected.items()
-    assert set(files()) == {"table.csv", "release.csv", "release.manifest.json"}
+    assert set(files()) == {
+        "table.csv",
+        "release.csv",
+        "release.manifest.json",
+        "release.readme.html",
+    }
     assert dilute.verify("table.csv", "release.csv").valid
 
 

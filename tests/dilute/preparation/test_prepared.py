@@ -10,8 +10,8 @@ from dilute.options.reading import ReadingOptions
 from dilute.preparation import limits
 from dilute.preparation.prepared import rebuild
 from dilute.preparation.recipe import Recipe
-from dilute.releases.publishing import publish
 from mining.thresholds import Thresholds
+from tests.files import publish
 from tests.preparing import cells_of, frame_with, prepare
 
 
@@ -102,16 +102,7 @@ def test_a_release_is_not_prepared_again(tmp_path):
         prepare(frame_with(x=range(0, 600, 3)), category="x", min_count=1),
     )
     thresholds = Thresholds(Fraction(1, 10), Fraction(1))
-    publish(
-        prepared,
-        prepared.table,
-        thresholds,
-        0,
-        out=out,
-        keep_order=False,
-        force=False,
-        faults=lambda _: [],
-    )
+    publish(prepared, prepared.table, thresholds, out)
     assert len(prepare(out).table["x"].domain) == 200
 
 

@@ -123,7 +123,7 @@ def test_a_manifest_must_list_the_release_s_rules(stored):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 2', "version 2; upgrade"),
+        ('"format_version": 1', '"format_version": 3', "version 3; upgrade"),
         ("{", "", "damaged"),
         ('"budget"', '"other"', "damaged .it has no 'budget'"),
         ('"accuracy": 0.9', '"accuracy": 900', "damaged"),

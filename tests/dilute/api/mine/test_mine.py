@@ -10,8 +10,8 @@ import dilute
 from dilute.cli.main import program
 from dilute.options.preparing import TableOptions
 from dilute.preparation.prepared import load
-from dilute.releases.publishing import publish
 from mining import apriori
+from tests.files import publish
 
 PAPER = Path(__file__).parents[3] / "models" / "paper.toml"
 PLAIN = {"decision": "d", "as_is": True}
@@ -132,8 +132,7 @@ def test_a_release_needs_no_options_and_is_not_prepared_again(tmp_path):
     options = {"decision": "d", "support": 0.1, "accuracy": 0.9, "max_length": 1}
     rules, out = dilute.mine(AGES, **options), tmp_path / "release.csv"
     prepared = load(AGES, TableOptions.parse({"decision": "d"}))
-    settings = {"out": out, "keep_order": False, "force": False, "faults": lambda _table: []}
-    publish(prepared, prepared.table, rules.thresholds, 0, **settings)
+    publish(prepared, prepared.table, rules.thresholds, out)
     assert len(rules) > 1
     assert list(dilute.mine(out)) == list(rules)
     assert not dilute.mine(out, support=0.9)

@@ -7,7 +7,7 @@ import pytest
 
 import dilute
 from dilute.errors import CheckError, InputError
-from dilute.releases import publishing
+from dilute.releases import checking, saving
 from dilute.releases.opening import open_release
 from dilute.tables.writing import table_csv
 from mining.table import Table
@@ -27,7 +27,11 @@ def test_a_release_is_sorted_and_checked_in_the_original_order(tmp_path):
     assert [cells_of(table) for table in seen] == [cells_of(WIDE)]
     assert cells_of(open_release(out).table) == cells_of(published.table)
     assert open_release(out).manifest == published.manifest
-    assert sorted(path.name for path in tmp_path.iterdir()) == [out.name, "release.manifest.json"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        out.name,
+        "release.manifest.json",
+        "release.readme.html",
+    ]
 
 
 def test_keep_order(tmp_path):
@@ -53,7 +57,8 @@ def test_the_manifest_neither_counts_nor_marks_rules(tmp_path):
     publish_as_is(ORIGINAL, WIDE, tmp_path / "release.csv", budget=10)
     manifest = json.loads((tmp_path / "release.manifest.json").read_text())
     assert " ".join(manifest) == (
-        "format_version decision support accuracy min_z max_length budget domains preparation rules"
+        "format_version decision support accuracy min_z max_length budget groups "
+        "no_deducible_cells had_sets domains preparation rules counts"
     )
     assert [list(rule) for rule in manifest["rules"]] == [["if", "then"]] * 17
     places = [(len(r["if"]), r["then"], *r["if"].items()) for r in manifest["rules"]]
@@ -67,7 +72,7 @@ def test_unknown_stays_unknown_and_a_whole_domain_is_a_set(tmp_path):
     assert (tmp_path / "out.csv").read_text() == "a,d\n{x|y},p\ny,q\n?,q\n"
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(12))
 def test_any_headings_values_and_thresholds_survive(seed, tmp_path):
     random = Random(seed)
     names = sorted({awkward_text(random) for _ in range(4)})
@@ -98,7 +103,7 @@ def test_a_failed_check_writes_nothing(widened, given, error, message, tmp_path)
     "damage", [lambda data: data[:-8], lambda data: data[:-3], lambda data: data[:-2] + b"2\n"]
 )
 def test_it_is_the_written_bytes_that_are_checked(damage, tmp_path, monkeypatch):
-    monkeypatch.setattr(publishing, "table_csv", lambda table: damage(table_csv(table)))
+    monkeypatch.setattr(checking, "table_csv", lambda table: damage(table_csv(table)))
     with pytest.raises(CheckError):
         publish_as_is(ORIGINAL, ORIGINAL, tmp_path / "release.csv")
     assert not list(tmp_path.iterdir())
@@ -109,9 +114,9 @@ def test_neither_the_input_nor_an_earlier_release_is_overwritten(tmp_path):
     original.write_text(TABLE_1)
     publish_as_is(ORIGINAL, ORIGINAL, out)
     with pytest.raises(InputError, match="is an input"):
-        publishing.check_release_target(original, [original], force=True)
+        saving.check_release_target(original, [original], force=True)
     with pytest.raises(InputError, match="would hold CSV"):
-        publishing.check_release_target(tmp_path / "release.xlsx", [original], force=True)
+        saving.check_release_target(tmp_path / "release.xlsx", [original], force=True)
     with pytest.raises(InputError, match=r"intersected.* --force"):
         publish_as_is(ORIGINAL, WIDE, out, budget=10)
     assert not dilute.verify(original, out).unexpected

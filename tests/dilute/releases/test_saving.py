@@ -10,7 +10,7 @@ import pytest
 
 import dilute
 from dilute.errors import InputError
-from dilute.releases.publishing import check_release_target
+from dilute.releases.saving import check_release_target
 from tests.files import TABLE_1, TABLE_5, publish_as_is, table_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
@@ -121,4 +121,8 @@ def test_a_kill_at_any_step(out, step):
         verdict = dilute.verify(original, out)
         assert (verdict.valid, verdict.budget, len(verdict.unexpected)) == (True, 10, 10)
     publish(out)
-    assert sorted(contents(out.parent)) == ["release.csv", "release.manifest.json"]
+    assert sorted(contents(out.parent)) == [
+        "release.csv",
+        "release.manifest.json",
+        "release.readme.html",
+    ]
