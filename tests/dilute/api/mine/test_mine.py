@@ -13,7 +13,7 @@ from dilute.preparation.prepared import load
 from mining import apriori
 from tests.files import publish
 
-PAPER = Path(__file__).parents[3] / "models" / "paper.toml"
+PAPER = Path(__file__).parents[4] / "models" / "paper.toml"
 PLAIN = {"decision": "d", "as_is": True}
 
 
