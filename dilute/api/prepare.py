@@ -27,6 +27,9 @@ class Proposal:
     suggestion: Suggestion
     path: Path | None
 
+    def __repr__(self) -> str:
+        return f"<Proposal: {self.suggestion}>"
+
     @property
     def options(self) -> dict[str, Any]:
         """The decision and thresholds, as `dilute.optimize` takes them."""

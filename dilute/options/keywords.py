@@ -76,6 +76,8 @@ class TableKeywords(ReadingKeywords, total=False):
     """The column that rules predict."""
     as_is: bool
     """Do not bin, pool or drop anything."""
+    person: str | None
+    """This column says whose each row is. It is not released."""
     drop: Many[str]
     """Leave this column out."""
     category: Many[str]

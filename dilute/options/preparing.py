@@ -46,6 +46,9 @@ def _bin_counts(items: Iterable[Any]) -> tuple[tuple[str, int], ...]:
 class TableOptions(ReadingOptions):
     decision: str | None = option(None, values.text, "The column that rules predict.", "COL")
     as_is: bool = flag("Do not bin, pool or drop anything.")
+    person: str | None = option(
+        None, values.text, "This column says whose each row is. It is not released.", "COL"
+    )
     drop: tuple[str, ...] = option((), values.texts, "Leave this column out.", "COL", many=True)
     category: tuple[str, ...] = option(
         (), values.texts, "Release this column unbinned, with rare values pooled.", "COL", many=True

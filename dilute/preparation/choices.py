@@ -11,7 +11,12 @@ from dilute.tables.reading import find_column
 
 _BY_NAME = ("drop", "category", "verbatim", "allow_copy")
 _WITH_VALUE = ("bins", "edges", "notation", "ordered", "hierarchy")
-_EXCLUSIVE = (("drop", "category", "verbatim", "bins", "edges"), ("drop", "ordered", "hierarchy"))
+_EXCLUSIVE = (
+    ("drop", "category", "verbatim", "bins", "edges"),
+    ("drop", "ordered", "hierarchy"),
+    ("person", "category", "verbatim", "bins", "edges"),
+    ("person", "ordered", "hierarchy"),
+)
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,7 @@ class Choice:
     """The options that name one column."""
 
     drop: bool = False
+    person: bool = False
     category: bool = False
     verbatim: bool = False
     allow_copy: bool = False
@@ -58,6 +64,8 @@ def gather_choices(names: Sequence[str], options: TableOptions) -> dict[str, Cho
 
 
 def _mentions(options: TableOptions) -> Iterator[tuple[str, str, Any]]:
+    if options.person is not None:
+        yield "person", options.person, True
     for option in _BY_NAME:
         yield from ((option, name, True) for name in getattr(options, option))
     for option in _WITH_VALUE:

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from dilute.errors import InputError
 from dilute.options.preparing import TableOptions
 from dilute.preparation.choices import Choice, gather_choices
@@ -11,17 +13,21 @@ from dilute.preparation.limits import check_width
 from dilute.preparation.orders import put_in_order
 from dilute.preparation.profile import Profile
 from dilute.preparation.recipe import Recipe
+from dilute.preparation.recoding import OTHER, count_values
 from dilute.preparation.roles import Policy, Role, assign_role
-from mining.table import Table
+from dilute.tables.cells import BLANK
+from mining.table import Column, Table
 
 
-def plan(raw: Table, decision: str, options: TableOptions) -> tuple[tuple[Role, ...], Recipe]:
+def plan(
+    raw: Table, decision: str, options: TableOptions, *, to_publish: bool
+) -> tuple[tuple[Role, ...], Recipe]:
     choices = gather_choices(raw.names, options)
     check_width(sum(not choice.drop for choice in choices.values()))
     policy = Policy.of(len(raw), decision, options)
     roles = {c.name: assign_role(c, choices[c.name], policy) for c in raw.columns}
     _check_usable(roles, decision, choices[decision])
-    if not options.as_is:
+    if to_publish and not options.as_is:
         _refuse_copies(raw, roles, decision, choices)
     ranked, hierarchies = {}, {}
     for name, role in roles.items():
@@ -35,14 +41,32 @@ def plan(raw: Table, decision: str, options: TableOptions) -> tuple[tuple[Role, 
         elif choice.ordered is not None:
             column, ranked[name] = put_in_order(role.column, choice.ordered, choice.notation)
             roles[name] = replace(role, column=column)
+    unreleased = [name for name, role in roles.items() if role.column is None]
     recipe = Recipe(
         bins={name: role.bins for name, role in roles.items() if role.bins},
         pooled=tuple(name for name, role in roles.items() if role.pooled),
         passed_through=tuple(name for name, role in roles.items() if role.constant),
         ranked=ranked,
         hierarchies=hierarchies,
+        min_counts={
+            name: least
+            for name, role in roles.items()
+            if role.column is not None
+            and (least := _least(role.column, choices[name], policy)) != 1
+        },
+        person=next((i for i, name in enumerate(unreleased) if choices[name].person), None),
     )
     return tuple(roles.values()), recipe
+
+
+def _least(column: Column, choice: Choice, policy: Policy) -> int:
+    """The rows that every named value is known to have."""
+    named = np.array([value not in (BLANK, OTHER) for value in column.domain], np.bool_)
+    if not count_values(column)[named].all():
+        return 0
+    plain = np.bincount(column.codes[column.single], minlength=len(named))[named]
+    is_ensured = policy.applies(choice) and (plain >= policy.min_count).all()
+    return policy.min_count if is_ensured else 1
 
 
 def _check_usable(roles: dict[str, Role], decision: str, choice: Choice) -> None:

@@ -17,6 +17,7 @@ from dilute.preparation.bins import parse_values
 from dilute.preparation.choices import find_decision
 from dilute.preparation.conforming import conform
 from dilute.preparation.limits import check_size
+from dilute.preparation.people import number_people
 from dilute.preparation.planning import plan
 from dilute.preparation.recipe import Recipe
 from dilute.preparation.roles import Role
@@ -25,7 +26,7 @@ from dilute.tables.cells import spelling_key
 from dilute.tables.reading import Source, find_column, read_table
 from dilute.tables.sidecars import has_manifest
 from dilute.tables.writing import to_frame
-from mining.compiled import Flags
+from mining.compiled import Flags, Ints
 from mining.table import Column, Table
 
 
@@ -39,6 +40,11 @@ class Prepared:
     recipe: Recipe
     notes: tuple[str, ...] = ()  # the reader's
     roles: tuple[Role, ...] = ()
+    people: Ints | None = None  # each row's person, from 0; None if each row is one
+
+    def __repr__(self) -> str:
+        size = f"{len(self.table):,} rows, {len(self.table.columns)} columns"
+        return f"<Prepared table of {size}; decision {self.decision!r}>"
 
     @property
     def steps(self) -> tuple[str, ...]:
@@ -83,14 +89,17 @@ class Prepared:
         }
 
 
-def load(source: Source, options: TableOptions) -> Prepared:
-    """Read a table and prepare it. A release is prepared already, so it is taken as it is."""
+def load(source: Source, options: TableOptions, *, to_publish: bool = True) -> Prepared:
+    """Read a table and prepare it. A release is prepared already, so it is taken as it is.
+
+    A table that is not `to_publish` may keep a copy of the decision.
+    """
     raw = read_table(source, options)
     if not options.as_is and has_manifest(source):
         options = replace(options, as_is=True)
         raw = replace(raw, notes=(*raw.notes, "this is a release, so it is not prepared again"))
     decision = find_decision(raw.table.names, options)
-    roles, recipe = plan(raw.table, decision, options)
+    roles, recipe = plan(raw.table, decision, options, to_publish=to_publish)
     table = Table(tuple(role.column for role in roles if role.column is not None))
     check_size(table)
     return Prepared(
@@ -100,6 +109,7 @@ def load(source: Source, options: TableOptions) -> Prepared:
         replace(recipe, reading=_given_reading(options)),
         raw.notes,
         roles,
+        _find_people(raw.table, table, recipe),
     )
 
 
@@ -119,7 +129,18 @@ def rebuild(
     columns = [_rebuild_column(raw.table, name, tuple(d), recipe) for name, d in domains.items()]
     table = Table(tuple(columns))
     roles = tuple(recall_roles(raw.table, table, recipe))
-    return Prepared(raw.table, table, decision, recipe, raw.notes, roles)
+    people = _find_people(raw.table, table, recipe)
+    return Prepared(raw.table, table, decision, recipe, raw.notes, roles, people)
+
+
+def _find_people(raw: Table, released: Table, recipe: Recipe) -> Ints | None:
+    if recipe.person is None:
+        return None
+    names = {find_column(raw.names, name, "a released column") for name in released.names}
+    unreleased = [column for column in raw.columns if column.name not in names]
+    if recipe.person >= len(unreleased):
+        raise InputError("the original lacks the column that says whose each row is; put it back")
+    return number_people(unreleased[recipe.person])
 
 
 def _given_reading(options: ReadingOptions) -> dict[str, Any]:

@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from dilute.options import values
 from dilute.preparation.bins import Bins
+from dilute.preparation.recoding import OTHER
+from dilute.tables.cells import BLANK
+
+_FORMAT_1_MIN_COUNT = 5  # the default, which those manifests do not state
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,8 @@ class Recipe:
     passed_through: tuple[str, ...] = ()
     ranked: dict[str, int] = field(default_factory=dict)  # how many leading values are in order
     hierarchies: dict[str, tuple[frozenset[str], ...]] = field(default_factory=dict)
+    min_counts: dict[str, int] = field(default_factory=dict)  # see `least_counts`; 1 is not stated
+    person: int | None = None  # which of the unreleased columns says whose each row is, from 0
 
     @classmethod
     def as_is(cls) -> Recipe:
@@ -31,6 +39,18 @@ class Recipe:
     @property
     def ordered(self) -> frozenset[str]:
         return frozenset(self.ranked)
+
+    def least_counts(self, domains: Mapping[str, Sequence[str]]) -> dict[str, dict[str, int]]:
+        """How many rows a reader knows each value to have at least, where that is not 1.
+
+        Pooling leaves every named value and bin with `min_count` people, even in a column that had
+        nothing to pool. A declared value, or a bin between given edges, may have none.
+        """
+        return {
+            name: {value: least for value in domains[name] if value not in (BLANK, OTHER)}
+            for name, least in self.min_counts.items()
+            if name in domains
+        }
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -43,12 +63,17 @@ class Recipe:
                 name: [sorted(group) for group in groups]
                 for name, groups in self.hierarchies.items()
             },
+            "min_counts": self.min_counts,
+            "person": self.person,
         }
 
     @classmethod
     def from_json(cls, stored: Any) -> Recipe:
         """The inverse of `to_json`. Anything else raises ValueError."""
         try:
+            pooled = (name for name in stored["pooled"] if name not in stored["bins"])
+            min_counts = stored.get("min_counts", dict.fromkeys(pooled, _FORMAT_1_MIN_COUNT))
+            person = stored.get("person")
             return cls(
                 dict(stored["reading"]),
                 {name: Bins.from_json(bins) for name, bins in stored["bins"].items()},
@@ -59,6 +84,8 @@ class Recipe:
                     name: tuple(frozenset(group) for group in groups)
                     for name, groups in stored["hierarchies"].items()
                 },
+                {name: values.whole(0)(least) for name, least in min_counts.items()},
+                None if person is None else values.whole(0)(person),
             )
         except (AttributeError, KeyError, OverflowError, TypeError) as error:
             raise ValueError(f"its recipe is damaged ({error!r})") from None

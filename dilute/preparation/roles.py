@@ -35,6 +35,9 @@ class Role:
     pooled: bool = False
     constant: bool = False
 
+    def __repr__(self) -> str:
+        return f"<Role of {self.name!r}: {self.kind}>"
+
     @property
     def kind(self) -> str:
         if self.column is None:
@@ -59,11 +62,17 @@ class Policy:
         bins = dict(options.bins).get(EVERY_COLUMN, min(max(round(rows ** (1 / 3)), 2), _MOST_BINS))
         return cls(decision, options.as_is, min_count, bins)
 
+    def applies(self, choice: Choice) -> bool:
+        """Is this column binned and pooled at all?"""
+        return not choice.verbatim and (not self.as_is or choice.wants_bins or choice.category)
+
 
 def assign_role(column: Column, choice: Choice, policy: Policy) -> Role:
+    if choice.person:
+        return Role(column.name, None, "says whose each row is")
     if choice.drop:
         return Role(column.name, None, "as asked")
-    if choice.verbatim or (policy.as_is and not (choice.wants_bins or choice.category)):
+    if not policy.applies(choice):
         return Role(column.name, column)
     profile = Profile(column, choice.notation)
     if not choice.wants_release and (reason := why_identifying(profile)):

@@ -9,15 +9,13 @@ import numpy as np
 
 from dilute.errors import InputError
 from dilute.options.mine import MineOptions
-from dilute.preparation.choices import find_decision
-from dilute.preparation.planning import plan
 from dilute.preparation.prepared import load, rebuild
 from dilute.preparation.recipe import Recipe
 from dilute.preparation.recoding import OTHER
 from dilute.preparation.steps import list_steps
 from dilute.releases.opening import is_release, open_release
 from dilute.tables.cells import UNKNOWN_TEXT
-from dilute.tables.reading import Source, find_column, read_table
+from dilute.tables.reading import Source, find_column
 from mining.table import Column, Table
 from mining.thresholds import Thresholds
 
@@ -45,7 +43,7 @@ def open_subject(source: Source, options: MineOptions) -> Subject:
 def open_held_out(subject: Subject, options: MineOptions, as_read: Collection[str]) -> Table:
     """The rows of `--test`, binned and pooled like the subject's but for the columns `as_read`."""
     # With every column pooled, a value that was never seen matches no rule. Else it would be `?`.
-    recipe = replace(subject.recipe, pooled=subject.table.names)
+    recipe = replace(subject.recipe, pooled=subject.table.names, person=None)
     domains = {
         column.name: tuple(dict.fromkeys([*column.domain, OTHER]))
         for column in subject.table.columns
@@ -73,25 +71,24 @@ def _released(source: Source, options: MineOptions) -> Subject:
 
 
 def _prepared(source: Source, options: MineOptions) -> Subject:
-    prepared = load(source, options)
+    prepared = load(source, options, to_publish=False)
     names = prepared.raw.names
     return Subject(prepared.mined, prepared.decision, prepared.recipe, names, prepared.steps)
 
 
 def _unbinned(source: Source, options: MineOptions) -> Subject:
     """Prepared as usual, except that only the decision is binned."""
-    raw = read_table(source, options)
-    decision = find_decision(raw.table.names, options)
-    roles, recipe = plan(raw.table, decision, options)
+    prepared = load(source, options, to_publish=False)
+    raw, decision, roles, recipe = prepared.raw, prepared.decision, prepared.roles, prepared.recipe
     unbinned = tuple(name for name in recipe.bins if name != decision)
     columns = [
-        raw.table[role.name] if role.name in unbinned else role.column
+        raw[role.name] if role.name in unbinned else role.column
         for role in roles
         if role.name in unbinned or not role.constant
     ]
     table = Table(tuple(column for column in columns if column is not None))
     steps = list_steps(tuple(role for role in roles if role.name not in unbinned), recipe)
-    return Subject(table, decision, recipe, raw.table.names, (*raw.notes, *steps), None, unbinned)
+    return Subject(table, decision, recipe, raw.names, (*prepared.notes, *steps), None, unbinned)
 
 
 def _treat_missing(table: Table, options: MineOptions) -> Table:
