@@ -73,9 +73,7 @@ def _load(name: str) -> Any:
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'dilute' has no attribute {name!r}")
     if (mining := find_spec("mining")) and mining.submodule_search_locations is None:
-        raise ImportError(
-            f"{mining.origin} hides the package that dilute needs; rename it"
-        )
+        raise ImportError(f"{mining.origin} hides the package that dilute needs; rename it")
     return getattr(import_module(_MODULE_OF[name]), name)
 
 
