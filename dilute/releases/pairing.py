@@ -1,44 +1,71 @@
 """Pairing released rows one to one with original rows that they contain."""
 
+from collections.abc import Iterator
+from functools import cached_property
+
 import numpy as np
 
 from dilute.releases.matching import match
 from dilute.releases.rows import contained, row_bits, sorted_rows
-from dilute.releases.trie import NO_ROW, build_trie
+from dilute.releases.trie import NO_ROW, Trie, build_trie, next_leaf
 from mining.compiled import Bits, Floats, Ints
 from mining.table import Column, Table
 
 _SHUFFLE_ROUNDS, _SHUFFLED_ROWS = 20, 3_000_000  # fewer rounds on long tables
 
 
+class RowPairs:
+    """Which original rows each released row contains. The tables have the same domains."""
+
+    def __init__(self, original: Table, release: Table) -> None:
+        self.original, self.release = original, release
+        self.inner, self.outer = row_bits(original), row_bits(release)
+
+    def pair_most(self, rng: np.random.Generator | None = None) -> Ints:
+        """The original row of each released row, with NO_ROW for as few as possible.
+
+        Rows that pair off as they stand are left so. Otherwise there are usually many pairings,
+        and `rng` draws one of them.
+        """
+        inner, outer = self.inner, self.outer
+        if len(inner) == len(outer) and contained(inner, outer).all():
+            return np.arange(len(outer))
+        narrowest_first = np.argsort(_log_shares(self.original, self.release), kind="stable")
+        found = match(self.trie, outer[narrowest_first])
+        partners = np.empty(len(outer), np.int64)
+        partners[narrowest_first] = np.where(found == NO_ROW, NO_ROW, self.order[found])
+        if rng is not None and len(inner) == len(outer) and (found != NO_ROW).all():
+            return _shuffle(partners, self.keys, inner, outer, rng)
+        return partners
+
+    def within(self, row: int) -> Iterator[Ints]:
+        """The original rows that a released row contains, in runs of identical ones."""
+        trie, node = self.trie, -1
+        while (node := next_leaf(trie, self.outer[row], node + 1)) < len(trie.skip):
+            yield self.order[trie.start[node] : trie.end[node]]
+
+    @cached_property
+    def keys(self) -> list[Ints]:
+        return _keys(self.original, self.release)
+
+    @cached_property
+    def order(self) -> Ints:
+        """The original row at each place in the trie."""
+        return sorted_rows(self.keys)
+
+    @cached_property
+    def trie(self) -> Trie:
+        return build_trie([key[self.order] for key in self.keys], self.inner[self.order])
+
+
 def pair_rows(
     original: Table, release: Table, rng: np.random.Generator | None = None
 ) -> Ints | None:
-    """The original row of each released row, or None if they do not pair off.
-
-    The tables have the same columns and domains. Rows that pair off as they stand are left so.
-    Otherwise there are usually many pairings, and `rng` draws one of them.
-    """
+    """The original row of each released row, or None if they do not pair off."""
     if len(original) != len(release):
         return None
-    partners = pair_most(original, release, rng)
+    partners = RowPairs(original, release).pair_most(rng)
     return None if (partners == NO_ROW).any() else partners
-
-
-def pair_most(original: Table, release: Table, rng: np.random.Generator | None = None) -> Ints:
-    """Like `pair_rows`, with NO_ROW for as few released rows as possible."""
-    inner, outer = row_bits(original), row_bits(release)
-    if len(inner) == len(outer) and contained(inner, outer).all():
-        return np.arange(len(outer))
-    keys = _keys(original, release)
-    order = sorted_rows(keys)
-    narrowest_first = np.argsort(_log_shares(original, release), kind="stable")
-    found = match(build_trie([key[order] for key in keys], inner[order]), outer[narrowest_first])
-    partners = np.empty(len(outer), np.int64)
-    partners[narrowest_first] = np.where(found == NO_ROW, NO_ROW, order[found])
-    if rng is not None and len(inner) == len(outer) and (found != NO_ROW).all():
-        return _shuffle(partners, keys, inner, outer, rng)
-    return partners
 
 
 def _keys(original: Table, release: Table) -> list[Ints]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mining.compiled import Bits, Codes, Ints, leaf
+from mining.compiled import Bits, Codes, Ints, inline, leaf
 
 NO_ROW = -1
 
@@ -54,10 +54,7 @@ def take_row(trie: Trie, left: Codes, outer: Bits, node: int) -> tuple[int, int]
     `left` is a union-find whose roots are the rows not yet taken, and one past the last.
     """
     while node < len(trie.skip):
-        outside = np.uint64(0)
-        for word in range(len(outer)):
-            outside |= trie.common[node, word] & ~outer[word]
-        if outside:
+        if _is_outside(trie, node, outer):
             node = trie.skip[node]
             continue
         row = trie.start[node]
@@ -72,3 +69,24 @@ def take_row(trie: Trie, left: Codes, outer: Bits, node: int) -> tuple[int, int]
             left[row] = row + 1
             return row, node
     return NO_ROW, node
+
+
+@leaf
+def next_leaf(trie: Trie, outer: Bits, node: int) -> int:
+    """The first leaf from `node` on whose rows are within `outer`, or else the number of nodes."""
+    while node < len(trie.skip):
+        if _is_outside(trie, node, outer):
+            node = trie.skip[node]
+        elif trie.skip[node] > node + 1:
+            node += 1
+        else:
+            break
+    return node
+
+
+@inline
+def _is_outside(trie: Trie, node: int, outer: Bits) -> bool:
+    outside = np.uint64(0)
+    for word in range(len(outer)):
+        outside |= trie.common[node, word] & ~outer[word]
+    return bool(outside)
