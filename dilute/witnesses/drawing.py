@@ -7,7 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from dilute.witnesses.candidate import BROKEN
+from dilute.witnesses.calibration import Calibration
+from dilute.witnesses.candidate import BROKEN, make_candidate
 from dilute.witnesses.counts import Counts
 from dilute.witnesses.exact import find_witness
 from dilute.witnesses.narrowing import narrow
@@ -42,7 +43,14 @@ def draw_witness(
     """Draw a member of each cell, and then change as few as it takes to keep the promises."""
     conditions = Conditions.of(release, promises)
     conditions = narrow(conditions) or conditions
-    table = find_witness(conditions, even_draw(conditions, rng), rng)
+    if counts is None:
+        table = even_draw(conditions, rng)
+    else:
+        drawn = Calibration.of(conditions, counts).draw(rng)
+        is_known = drawn < np.diff(release.starts)
+        drawn += release.starts[:-1].astype(np.int32)
+        table = make_candidate(conditions, np.where(is_known, drawn, UNKNOWN))
+    table = find_witness(conditions, table, rng)
     codes = conditions.in_release_order(table.cells)
     codes -= release.starts[:-1].astype(np.int32)
     for index, column in enumerate(release.columns):
