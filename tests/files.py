@@ -8,7 +8,7 @@ from dilute.preparation.recipe import Recipe
 from dilute.releases.checking import check_release
 from dilute.releases.manifest import Manifest
 from dilute.releases.saving import save_release
-from dilute.tables.reading import read_table
+from dilute.tables.reading import read_table, reread_table
 from mining.table import Table
 from mining.thresholds import Thresholds
 
@@ -47,6 +47,10 @@ def cells_of(table):
 
 def read(source, **options):
     return read_table(source, ReadingOptions.parse(options))
+
+
+def read_as_version_1(source, **record):
+    return reread_table(source, ReadingOptions(), record | {"version": 1})
 
 
 def table_of(text):

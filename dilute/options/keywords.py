@@ -12,14 +12,16 @@ class ReadingKeywords(TypedDict, total=False):
     """What stands between cells, if not a comma, tab, ; or |."""
     sheet: str | None
     """The sheet of a workbook to read."""
+    unhide: bool
+    """Also read a sheet's hidden columns, and its hidden or filtered-out rows."""
     skip_rows: int
     """Lines to skip above the table."""
     no_header: bool
     """The first row is data. Columns are named column1, column2, ..."""
     header_rows: int | None
-    """How many rows the header takes. The first names the columns."""
+    """How many rows the header takes."""
     unknown: Many[str]
-    """Another spelling of ?, the unknown cell."""
+    """A text that means unknown, anywhere or in one column."""
     keep_spellings: bool
     """Keep values apart that differ only in case or Unicode form."""
 

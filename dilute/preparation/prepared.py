@@ -23,7 +23,7 @@ from dilute.preparation.recipe import Recipe
 from dilute.preparation.roles import Role
 from dilute.preparation.steps import describe_role, list_steps, recall_roles
 from dilute.tables.cells import spelling_key
-from dilute.tables.reading import Source, find_column, read_table
+from dilute.tables.reading import Source, find_column, read_table, reread_table
 from dilute.tables.sidecars import has_manifest
 from dilute.tables.writing import to_frame
 from mining.compiled import Flags, Ints
@@ -98,6 +98,7 @@ def load(source: Source, options: TableOptions, *, to_publish: bool = True) -> P
     if not options.as_is and has_manifest(source):
         options = replace(options, as_is=True)
         raw = replace(raw, notes=(*raw.notes, "this is a release, so it is not prepared again"))
+    options = replace(options, drop=raw.still_there(options.drop))
     decision = find_decision(raw.table.names, options)
     roles, recipe = plan(raw.table, decision, options, to_publish=to_publish)
     table = Table(tuple(role.column for role in roles if role.column is not None))
@@ -106,7 +107,9 @@ def load(source: Source, options: TableOptions, *, to_publish: bool = True) -> P
         raw.table,
         table,
         decision,
-        replace(recipe, reading=_given_reading(options)),
+        replace(
+            recipe, reading=raw.record([role.name for role in roles if role.column is not None])
+        ),
         raw.notes,
         roles,
         _find_people(raw.table, table, recipe),
@@ -125,7 +128,7 @@ def rebuild(
     From the original this gives exactly what `load` gave. In other rows, a value that the recipe
     has no place for becomes unknown.
     """
-    raw = read_table(source, ReadingOptions.parse(recipe.reading | _given_reading(options)))
+    raw = reread_table(source, options, recipe.reading)
     columns = [_rebuild_column(raw.table, name, tuple(d), recipe) for name, d in domains.items()]
     table = Table(tuple(columns))
     roles = tuple(recall_roles(raw.table, table, recipe))
@@ -141,12 +144,6 @@ def _find_people(raw: Table, released: Table, recipe: Recipe) -> Ints | None:
     if recipe.person >= len(unreleased):
         raise InputError("the original lacks the column that says whose each row is; put it back")
     return number_people(unreleased[recipe.person])
-
-
-def _given_reading(options: ReadingOptions) -> dict[str, Any]:
-    """The reading options that the user set, as JSON has them."""
-    given = {n: getattr(options, n) for n in ReadingOptions.definitions() if n in options.given}
-    return {name: list(v) if isinstance(v, tuple) else v for name, v in given.items()}
 
 
 def _rebuild_column(raw: Table, name: str, domain: tuple[str, ...], recipe: Recipe) -> Column:

@@ -108,6 +108,8 @@ class Manifest:
         try:
             document = json.loads(data)
             version = values.whole(1)(document["format_version"])
+            if version == 1:  # Its original must be read as it was then.
+                document["preparation"]["reading"]["version"] = 1
             if version <= FORMAT_VERSION:
                 return cls._from_document(document | _SINCE_FORMAT_1 if version == 1 else document)
         except RecursionError:

@@ -7,12 +7,15 @@ from collections.abc import Iterable
 BLANK = "(blank)"
 UNKNOWN_TEXT = "?"
 
-_MEMBER = re.compile(r"(?:[^\\{}|]++|\\[\\{}|])++")
+_FORMULA_STARTS = "=+-@\uff1d\uff0b\uff0d\uff20"  # and full-width
+_SIGN = f"[{re.escape(_FORMULA_STARTS)}]"
+# A spreadsheet that splits at semicolons or tabs ignores our quotes, and starts a cell here.
+_INNER_FORMULA = re.compile(rf'([;\t\r\n](?:"|[^\S\t\r\n])*+)(?={_SIGN})')
+_MEMBER = re.compile(rf"(?:[^\\{{}}|]++|\\[\\{{}}|]|\\{_SIGN})++")
 _SET = re.compile(rf"\{{{_MEMBER.pattern}(?:\|{_MEMBER.pattern})*+\}}")
 _ESCAPED = re.compile(r"\\(.)")
 _ESCAPES = str.maketrans({character: "\\" + character for character in "\\{}|"})
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]+)?")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")  # and full-width
 
 
 def format_cell(members: tuple[str, ...] | None) -> str:
@@ -26,7 +29,7 @@ def format_cell(members: tuple[str, ...] | None) -> str:
 
 def escape(value: str) -> str:
     """A value as it stands inside braces."""
-    return value.translate(_ESCAPES) or BLANK
+    return _INNER_FORMULA.sub(r"\1\\", value.translate(_ESCAPES)) or BLANK
 
 
 def format_set(escaped_members: Iterable[str]) -> str:
@@ -64,8 +67,10 @@ def spelling_key(text: str) -> str:
 
 
 def is_formula(text: str) -> bool:
-    """Might a spreadsheet run this text?"""
-    return text.lstrip().startswith(_FORMULA_STARTS) and not _NEGATIVE_NUMBER.fullmatch(text)
+    """Might a spreadsheet run this text, or a part that it takes for a cell?"""
+    if text.lstrip().startswith(tuple(_FORMULA_STARTS)) and not _NEGATIVE_NUMBER.fullmatch(text):
+        return True
+    return bool(_INNER_FORMULA.search(text))
 
 
 def _needs_braces(value: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dilute.options.reading import ReadingOptions
+from dilute.errors import named
 from dilute.tables.cells import BLANK, parse_cell, spelling_key
 from dilute.tables.grid import Texts
 from dilute.tables.limits import check_sets
@@ -15,12 +15,14 @@ Members = tuple[str, ...] | None
 _EXAMPLES = 3
 
 
-def read_column(name: str, texts: Texts, options: ReadingOptions) -> tuple[Column, list[str]]:
+def read_column(
+    name: str, texts: Texts, unknown: Sequence[str], keep_spellings: bool
+) -> tuple[Column, list[str]]:
     """The column, with its values sorted as its domain, and notes on what was done to them."""
-    cells = _parse(texts.distinct, options.unknown)
+    cells = _parse(texts.distinct, unknown)
     values = {value for cell in cells if cell for value in cell}
     notes = _notes_on_broken_sets(name, texts.distinct, values)
-    if not options.keep_spellings and len(set(map(spelling_key, values))) < len(values):
+    if not keep_spellings and len(set(map(spelling_key, values))) < len(values):
         usual = _usual_spellings(cells, texts.counts().tolist())
         cells = [cell and tuple({usual.get(value, value) for value in cell}) for cell in cells]
         values -= usual.keys()
@@ -47,11 +49,15 @@ def encode(name: str, cells: Sequence[Members], domain: Sequence[str]) -> Column
     return Column(name, tuple(domain), codes, flags[first])
 
 
-def _parse(texts: list[str], unknown: tuple[str, ...]) -> list[Members]:
+def _parse(texts: list[str], unknown: Sequence[str]) -> list[Members]:
     if not unknown:
         return list(map(parse_cell, texts))
-    keys = {spelling_key(text.strip() or BLANK) for text in unknown}
-    return [None if spelling_key(text or BLANK) in keys else parse_cell(text) for text in texts]
+    keys = set(map(unknown_key, unknown))
+    return [None if unknown_key(text) in keys else parse_cell(text) for text in texts]
+
+
+def unknown_key(text: str) -> str:
+    return spelling_key(text.strip() or BLANK)
 
 
 def _usual_spellings(cells: list[Members], counts: list[int]) -> dict[str, str]:
@@ -69,7 +75,8 @@ def _usual_spellings(cells: list[Members], counts: list[int]) -> dict[str, str]:
 def _note_on_spellings(name: str, usual: dict[str, str]) -> str:
     examples = ", ".join(f"{other!r} as {usual[other]!r}" for other in sorted(usual)[:_EXAMPLES])
     more = f" and {len(usual) - _EXAMPLES:,} more" if len(usual) > _EXAMPLES else ""
-    return f"{name}: merged spellings, reading {examples}{more}; --keep-spellings keeps them apart"
+    keep = named("keep_spellings", True)
+    return f"{name}: merged spellings, reading {examples}{more}; {keep} keeps them apart"
 
 
 def _notes_on_broken_sets(name: str, texts: list[str], values: set[str]) -> list[str]:

@@ -1,49 +1,117 @@
-"""Parquet and ARFF. Each library is imported only for its own format."""
+"""Parquet, SPSS, Stata and SAS. Each library is imported only for its own formats."""
 
+from __future__ import annotations
+
+import codecs
 import io
 import re
+import warnings
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from dilute.errors import InputError
+from dilute.errors import InputError, named
 from dilute.tables import limits
-from dilute.tables.frames import read_frame
-from dilute.tables.grid import TextTable
+from dilute.tables.frames import as_text, read_frame
+from dilute.tables.grid import Texts, TextTable
 
-_ARFF_DATE = re.compile(r"^(\s*@attribute\s+(?:'.*?'|\".*?\"|\S+)\s+)date\b.*", re.I | re.M)
+# How each kind of file starts, by the name that pyreadstat has for it.
+_STATISTICAL = {
+    "sav": rb"\$FL[23]@\(#\)",
+    "por": rb"(?s:.){40}ASCII SPSS PORT FILE",
+    "dta": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01",
+    "sas7bdat": rb"\0{12}\xc2\xea\x81\x60",
+    "xport": rb"HEADER RECORD\*{7}LIB",
+}
 
 
-def read_parquet(data: bytes, label: str) -> TextTable:
+def read_parquet(data: bytes, label: str, version: int) -> TextTable:
     import pyarrow.parquet
 
+    pa.array(pd.array([], "period[M]"))  # On first use, pandas tells Arrow of all its types.
+
+    def pandas_type(kind: pa.DataType) -> Any:
+        if not getattr(kind, "extension_name", "").startswith("pandas."):
+            return pd.ArrowDtype(kind)
+        return None if version > 1 else pd.ArrowDtype(kind.storage_type)
+
     with parsing(label, "a Parquet file"):
-        file = pyarrow.parquet.ParquetFile(io.BytesIO(data))
+        unit = "us" if version > 1 else "ns"  # nanoseconds overflow after the year 2262
+        file = pyarrow.parquet.ParquetFile(io.BytesIO(data), coerce_int96_timestamp_unit=unit)
         limits.check_shape(label, file.metadata.num_rows, len(file.schema_arrow))
-        frame = file.read().to_pandas(types_mapper=pd.ArrowDtype)
-        named_levels = [name for name in frame.index.names if name and name not in frame]
-    return read_frame(frame.reset_index(named_levels) if named_levels else frame, label)
+        frame = file.read().to_pandas(types_mapper=pandas_type)
+        levels = [name for name in frame.index.names if name and name not in frame]
+        return read_frame(frame.reset_index(levels) if levels else frame, label, version)
 
 
-def read_arff(text: str, label: str) -> TextTable:
-    import arff
+def statistical_format(data: bytes) -> str | None:
+    return next((name for name, start in _STATISTICAL.items() if re.match(start, data)), None)
 
-    limits.check_shape(label, text.count("\n"), 1)
-    with parsing(label, "an ARFF file"):
-        # The library knows no dates, and they are text to us anyway.
-        content = arff.load(io.StringIO(_ARFF_DATE.sub(r"\1string", text), newline=None))
-    names = [name for name, _ in content["attributes"]]
-    return read_frame(pd.DataFrame(content["data"], columns=names), label)
+
+def read_statistical(
+    data: bytes, kind: str, path: Path, label: str, encoding: str | None
+) -> TextTable:
+    """Labels stand for their codes, and the values that are declared missing are unknown."""
+    import pyreadstat
+
+    read = getattr(pyreadstat, f"read_{kind}")
+    given: dict[str, Any] = {}
+    if encoding and kind != "por":
+        given["encoding"] = codecs.lookup(encoding).name
+    if kind == "sas7bdat" and (catalog := _sas_catalog(path)):
+        with parsing(f"the catalog beside {label}", "SAS formats"):
+            formats = pyreadstat.read_sas7bcat(io.BytesIO(catalog.read_bytes()), **given)[1]
+    else:
+        formats = None
+    fix = f"save it as CSV or, if its text is the trouble, give {named('encoding')}"
+    with parsing(label, "an SPSS, Stata or SAS file", fix):
+        about = read(io.BytesIO(data), metadataonly=True, **given)[1]
+        limits.check_shape(label, about.number_rows or 0, about.number_columns)
+        frame, about = read(io.BytesIO(data), row_limit=limits.MAX_ROWS + 1, **given)
+    singles = [name for name, stored in about.readstat_variable_types.items() if stored == "float"]
+    narrow = frame[singles].select_dtypes(float)
+    table = read_frame(frame.astype(dict.fromkeys(narrow, np.float32)), label)
+    label_sets = (formats or about).value_labels
+    columns = {
+        name: _labelled(texts, label_sets.get(about.variable_to_label.get(name), {}))
+        for name, texts in table.columns.items()
+    }
+    notes = ["took value labels from the SAS catalog beside the file"] if formats else []
+    return replace(table, columns=columns, notes=(*table.notes, *notes))
+
+
+def _sas_catalog(path: Path) -> Path | None:
+    """SAS keeps value labels in a file of their own, which it calls `formats` by default."""
+    places = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
+    return next((place for place in places if place.is_file()), None)
+
+
+def _labelled(texts: Texts, labels: dict[Any, str]) -> Texts:
+    by_code = {as_text(code).strip(): label.strip() for code, label in labels.items()}
+    shown = [by_code.get(code) or code for code in texts.distinct]
+    uses = Counter(label.casefold() for label in shown)
+    apart = [
+        f"{label} ({code})" if uses[label.casefold()] > 1 and label != code else label
+        for label, code in zip(shown, texts.distinct, strict=True)
+    ]
+    return Texts.of(apart, texts.codes)
 
 
 @contextmanager
-def parsing(label: str, kind: str) -> Iterator[None]:
+def parsing(label: str, kind: str, fix: str = "save it as CSV") -> Iterator[None]:
     """These libraries meet a damaged file with whatever error their parser runs into."""
     try:
-        yield
-    except InputError:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (InputError, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:
+    except BaseException as error:  # a panic in a Rust library is no Exception
         cause = " ".join(str(error).split()).rstrip(".")
-        raise InputError(f"cannot read {label} as {kind} ({cause}); save it as CSV") from None
+        raise InputError(f"cannot read {label} as {kind} ({cause}); {fix}") from None

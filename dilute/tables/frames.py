@@ -11,23 +11,31 @@ import numpy as np
 import pandas as pd
 
 from dilute.errors import InputError
+from dilute.options.reading import VERSION
 from dilute.tables.cells import UNKNOWN_TEXT, format_cell, trim
 from dilute.tables.grid import Indices, Texts, TextTable
-from dilute.tables.layout import column_names
 from dilute.tables.limits import check_shape
+from dilute.tables.names import name_columns
 
 
-def read_frame(frame: pd.DataFrame, label: str) -> TextTable:
-    """A frame's columns as texts. Its index is no part of the table."""
+def read_frame(frame: pd.DataFrame, label: str, version: int = VERSION) -> TextTable:
+    """A frame's columns as texts, but for those of binary data. Its index is no part of them."""
     if frame.empty:
         raise InputError(f"{label} is empty; give a table with rows and columns")
     check_shape(label, *frame.shape)
-    names = column_names([trim(as_text(name)) for name in frame.columns.tolist()], label)
-    try:
-        columns = [_texts(series) for _, series in frame.items()]
-    except UnicodeError:
-        raise InputError(f"{label} holds text that is not valid Unicode; decode it anew") from None
-    return TextTable(dict(zip(names, columns, strict=True)))
+    names, notes = name_columns([trim(as_text(name)) for name in frame.columns.tolist()])
+    columns, binary = {}, []
+    for name, (_, series) in zip(names, frame.items(), strict=True):
+        try:
+            columns[name] = _texts(series, version)
+        except UnicodeDecodeError:
+            binary.append(name)
+            notes += (f"left out the column {name!r}, which holds bytes that are not text",)
+        except UnicodeEncodeError:
+            raise InputError(f"{name!r} of {label} is not valid Unicode; decode it anew") from None
+    if not columns:
+        raise InputError(f"{label} holds only bytes; decode them to text")
+    return TextTable(columns, notes, tuple(binary))
 
 
 def as_text(value: Any) -> str:
@@ -46,8 +54,12 @@ def as_text(value: Any) -> str:
     return value.decode() if isinstance(value, bytes) else str(value)
 
 
-def _texts(series: pd.Series[Any]) -> Texts:
+def _texts(series: pd.Series[Any], version: int) -> Texts:
     codes, distinct = _factorize(series)
+    stored: Any = series.cat.categories.dtype if series.dtype == "category" else series.dtype
+    if stored.kind == "f" and version > 1:
+        # As a Python float, the 0.7 of a narrow type would be 0.699999988079071.
+        distinct = list(np.array(distinct, getattr(stored, "numpy_dtype", stored)))
     texts = [as_text(value) for value in distinct]
     "".join(texts).encode()  # what cannot be written is refused now
     if codes.min() < 0:

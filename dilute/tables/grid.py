@@ -88,6 +88,13 @@ class Grid:
     def row(self, index: int) -> list[str]:
         return [column[index] for column in self.columns]
 
+    def filled_cells(self) -> Indices:
+        """How many cells of each row are not blank."""
+        filled = np.zeros(len(self), np.int32)
+        for column in self.columns:
+            filled += column.filled()
+        return filled
+
     def place(self, index: int) -> str:
         """Where a row stands, in words."""
         return f"{self.unit} {self.lines[index]} of {self.label}"
@@ -103,3 +110,5 @@ class TextTable:
 
     columns: dict[str, Texts]
     notes: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()  # the headings of columns that were not read
+    sheet_position: int | None = None  # of a sheet that the user chose, counting from 1

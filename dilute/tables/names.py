@@ -1,10 +1,11 @@
-"""Finding what a user means by a name."""
+"""Naming columns, and finding what a user means by a name."""
 
 import difflib
 from collections.abc import Iterable
+from itertools import count
 
 from dilute.errors import InputError
-from dilute.tables.cells import spelling_key
+from dilute.tables.cells import parse_heading, spelling_key
 
 _LISTED = 8
 
@@ -12,6 +13,20 @@ _LISTED = 8
 def unnamed(position: int | str) -> str:
     """The name of a column that has no heading, counting from 1."""
     return f"column{position}"
+
+
+def name_columns(headings: list[str]) -> tuple[list[str], tuple[str, ...]]:
+    """A different name for each heading, and a note on each repeated one."""
+    wanted = [parse_heading(text) if text else unnamed(n) for n, text in enumerate(headings, 1)]
+    names: dict[str, None] = {}
+    taken, notes = set(wanted), []
+    for position, name in enumerate(wanted, 1):
+        if name in names:
+            name = next(new for n in count(2) if (new := f"{name} ({n})") not in taken)
+            taken.add(name)
+            notes.append(f"column {position} repeats a heading, so it is named {name!r}")
+        names[name] = None
+    return list(names), tuple(notes)
 
 
 def find_name(names: Iterable[str], wanted: str, option: str, kind: str) -> str:

@@ -1,19 +1,16 @@
-"""Excel workbooks."""
+"""The table in a workbook, as someone who opens it sees it."""
 
-import io
-import warnings
-import zipfile
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Any
 
-from dilute.errors import InputError
+import numpy as np
+from numpy.typing import NDArray
+
+from dilute.errors import InputError, named
 from dilute.options.reading import ReadingOptions
-from dilute.tables import limits
+from dilute.tables.books import Book, Display, open_book
 from dilute.tables.formats import parsing
-from dilute.tables.frames import as_text
-from dilute.tables.grid import Grid, TextTable
+from dilute.tables.grid import Grid, Texts, TextTable
 from dilute.tables.layout import find_table
 from dilute.tables.names import find_name
 
@@ -21,66 +18,97 @@ _ROWS_TO_JUDGE_A_SHEET = 100
 
 
 def read_workbook(data: bytes, label: str, options: ReadingOptions) -> TextTable:
-    with parsing(label, "an Excel workbook"), warnings.catch_warnings(action="ignore"):
-        parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
-        if not any(part.filename == "[Content_Types].xml" for part in parts):
-            raise InputError(f"{label} is a zip file but no .xlsx; unpack it, or save it as CSV")
-        limits.check_workbook(label, sum(part.file_size for part in parts))
-        sheets = _open_sheets(data, results=False)
-        name = _choose_sheet(sheets, options.sheet)
-        rows = enumerate(map(_texts, _with_results(sheets[name], data)), 1)
-        grid = Grid.of(label, (row for row in rows if row[0] > options.skip_rows), "row")
+    with parsing(label, "a workbook"):
+        book = open_book(data, label, options.version)
+        sheet = _choose_sheet(book, label, options)
+        grid = Grid.of(label, enumerate(map(_without_end, book.rows(sheet)), 1), "row")
+        display = book.display(sheet) if options.version > 1 else Display()
     # A sheet has no ragged rows: cells that were never typed in are blank.
-    table = find_table(replace(grid, widths=grid.widths.clip(min=len(grid.columns))), options)
-    if len(sheets) == 1 or options.sheet:
-        return table
-    note = f"read sheet {name!r} of {len(sheets)}; --sheet chooses another"
-    return replace(table, notes=(note, *table.notes))
+    grid = replace(grid, widths=np.full(len(grid), len(grid.columns)))
+    grid = _with_merged_cells(grid, display.merged) if display.merged and grid.columns else grid
+    if options.unhide:
+        display = Display()
+    grid, left_out, notes = _without_hidden(grid, display)
+    table = find_table(grid.take(np.flatnonzero(grid.lines > options.skip_rows)), options)
+    chosen = options.sheet is not None or options.sheet_position is not None
+    if len(book.visible) > 1 and not chosen:
+        notes.append(f"read sheet {sheet!r} of {len(book.visible)}; {named('sheet')} reads another")
+    position = list(book.visible).index(sheet) + 1 if chosen else None
+    return TextTable(table.columns, (*notes, *table.notes), left_out, position)
 
 
-def _open_sheets(data: bytes, *, results: bool) -> dict[str, Any]:
-    import openpyxl
-
-    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=results)
-    for sheet in book.worksheets:
-        sheet.reset_dimensions()  # some programs store wrong ones, which would cut the table short
-    return {sheet.title: sheet for sheet in book.worksheets}
-
-
-def _choose_sheet(sheets: dict[str, Any], wanted: str | None) -> str:
-    if wanted is not None:
-        return find_name(sheets, wanted, "--sheet", "sheet")
-    return next((name for name, sheet in sheets.items() if _has_table(sheet)), next(iter(sheets)))
-
-
-def _has_table(sheet: Any) -> bool:
-    rows = map(_texts, islice(sheet.iter_rows(), _ROWS_TO_JUDGE_A_SHEET))
-    return sheet.sheet_state == "visible" and sum(sum(map(bool, row)) > 1 for row in rows) > 1
-
-
-def _with_results(sheet: Any, data: bytes) -> Iterator[Any]:
-    """Rows of cells, with each formula's stored result. One that never ran stays as its text."""
-    results = None  # a second pass through the file, which few sheets need
-    for index, cells in enumerate(sheet.iter_rows()):
-        if any(cell.data_type == "f" for cell in cells):
-            results = results or enumerate(_open_sheets(data, results=True)[sheet.title].rows)
-            stored = next(row for number, row in results if number == index)
-            cells = [
-                cell if result.value is None and result.data_type == "n" else result
-                for cell, result in zip(cells, stored, strict=True)
-            ]
-        yield cells
+def _choose_sheet(book: Book, label: str, options: ReadingOptions) -> str:
+    sheets = list(book.visible)
+    if options.sheet is not None:
+        return find_name(sheets, options.sheet, named("sheet"), "sheet")
+    if options.sheet_position is not None:
+        if options.sheet_position > len(sheets):
+            raise InputError(f"{label} lacks the sheet that was released; give {named('sheet')}")
+        return sheets[options.sheet_position - 1]
+    visible = [sheet for sheet in sheets if book.visible[sheet]]
+    if found := next((sheet for sheet in visible if _has_table(book, sheet)), None):
+        return found
+    if options.version == 1:
+        return sheets[0]
+    for sheet in sheets:
+        if not book.visible[sheet] and (_has_table(book, sheet) or not visible):
+            raise InputError(
+                f"no visible sheet of {label} starts with a table; to read a hidden one, name it, "
+                f"as in {named('sheet', sheet)}"
+            )
+    return visible[0]
 
 
-def _texts(cells: Any) -> list[str]:
-    texts = [_shown(cell) for cell in cells]
-    while texts and not texts[-1]:
-        texts.pop()
-    return texts
+def _has_table(book: Book, sheet: str) -> bool:
+    rows = islice(book.rows(sheet), _ROWS_TO_JUDGE_A_SHEET)
+    return sum(sum(map(bool, row)) > 1 for row in rows) > 1
 
 
-def _shown(cell: Any) -> str:
-    """A cell's value, with the leading zeros that a format such as 000 shows."""
-    if type(cell.value) is int and not cell.number_format.strip("0"):
-        return str(cell.value).zfill(len(cell.number_format))
-    return "" if cell.value is None else as_text(cell.value)
+def _without_end(row: list[str]) -> list[str]:
+    while row and not row[-1]:
+        row.pop()
+    return row
+
+
+def _with_merged_cells(grid: Grid, merged: list[tuple[range, range]]) -> Grid:
+    """Each cell of a merged block gets the block's text.
+
+    A row with nothing of its own stays empty, as under a person who is two rows high. A text that
+    is alone in its row does not spread, so that a title stays a title.
+    """
+    starts = np.cumsum([0, *(len(column.distinct) for column in grid.columns)])
+    texts = ["", *(text for column in grid.columns for text in column.distinct)]
+    shifted = zip(grid.columns, starts + 1, strict=False)
+    cells = np.column_stack([(column.codes + start) * column.filled() for column, start in shifted])
+    blocks = [cells[r.start : r.stop, c.start : c.stop] for r, c in merged]
+    for block in filter(np.size, blocks):
+        block.flat[1:] = 0  # LibreOffice keeps what a merge covers
+    own = np.count_nonzero(cells, axis=1)
+    for (rows, columns), block in zip(merged, blocks, strict=True):
+        if block.size and (own[rows.start] > 1 or len(columns) == 1):
+            block[own[rows.start : rows.stop] > 0] = block[0, 0]
+    used = [Texts(texts, codes).take(slice(None)) for codes in cells.T]
+    return replace(grid, columns=[Texts.of(column.distinct, column.codes) for column in used])
+
+
+def _without_hidden(grid: Grid, display: Display) -> tuple[Grid, tuple[str, ...], list[str]]:
+    """The visible cells, the headings of the hidden columns, and a note if anything is hidden."""
+    rows = _flags(display.hidden_rows, len(grid))
+    columns = list(grid.columns)
+    headings = []
+    for index in np.flatnonzero(_flags(display.hidden_columns, len(columns))):
+        if (filled := columns[index].filled()).any():
+            headings.append(columns[index][int(filled.argmax())])
+            columns[index] = Texts([""], np.zeros(len(grid), np.int32))
+    lost = np.count_nonzero(grid.filled_cells()[rows])
+    parts = [f"{lost:,} hidden or filtered-out row(s)"] if lost else []
+    parts += [f"the hidden column {heading!r}" for heading in headings]
+    notes = [f"left out {', '.join(parts)}; {named('unhide', True)} reads them"] if parts else []
+    return replace(grid, columns=columns).take(np.flatnonzero(~rows)), tuple(headings), notes
+
+
+def _flags(ranges: list[range], length: int) -> NDArray[np.bool_]:
+    flags = np.zeros(length, np.bool_)
+    for part in ranges:
+        flags[part.start : part.stop] = True
+    return flags

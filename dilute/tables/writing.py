@@ -11,14 +11,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dilute.errors import InputError
+from dilute.errors import InputError, named
 from dilute.tables.atomic import File, cannot_write, check_replaceable, write_together
 from dilute.tables.cells import UNKNOWN_TEXT, escape, format_cell, format_set, is_formula
 from dilute.tables.reading import Source
 from mining.table import Column, Table
 
 _NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')
-_OTHER_FORMATS = (".arff", ".gz", ".html", ".json", ".parquet", ".toml", ".tsv", ".xls", ".xlsx")
+_OPERATOR = re.compile(r"[\d\s%eE]*+[-+*/^&=<>]")
+_OTHER_FORMATS = re.compile(r"\.(arff|dta|gz|html|json|ods|parquet|sav|toml|tsv|xlsx?|xpt)")
 _ROWS_AT_ONCE = 1 << 14
 
 
@@ -41,10 +42,14 @@ def table_csv(table: Table) -> bytes:
     """The table in the format of a release."""
     content = io.BytesIO()
     content.write(",".join(_quote(format_cell((name,))) for name in table.names).encode() + b"\n")
+    texts = [cell_texts(column) for column in table.columns]
+    if len(texts) > 1 and any(map(_OPERATOR.match, texts[1])):
+        # Where the comma is the decimal mark, a line such as -1,5+A1 is one formula.
+        texts[0] = [format_set([text]) if text[0] == "-" else text for text in texts[0]]
     endings = [","] * (len(table.columns) - 1) + ["\n"]
     fields = [
-        np.array([(_quote(text) + ending).encode() for text in cell_texts(column)], object)
-        for column, ending in zip(table.columns, endings, strict=True)
+        np.array([(_quote(text) + ending).encode() for text in column], object)
+        for column, ending in zip(texts, endings, strict=True)
     ]
     for start in range(0, len(table), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
@@ -75,7 +80,8 @@ def check_target(path: Path, *, inputs: Iterable[Source], force: bool) -> None:
         if any(_is_same_file(path, source) for source in inputs):
             raise InputError(f"{path} is an input, which is never overwritten; choose another name")
         if path.exists() and not force:
-            raise InputError(f"{path} exists; choose another name, or replace it with --force")
+            force_it = named("force", True)
+            raise InputError(f"{path} exists; choose another name, or replace it with {force_it}")
         if not path.parent.is_dir():
             raise InputError(f"there is no folder {path.parent}; create it or choose another")
     except OSError as error:
@@ -85,7 +91,7 @@ def check_target(path: Path, *, inputs: Iterable[Source], force: bool) -> None:
 
 
 def check_csv_name(path: Path) -> None:
-    if path.suffix.lower() in _OTHER_FORMATS:
+    if _OTHER_FORMATS.fullmatch(path.suffix.lower()):
         raise InputError(f"{path} would hold CSV; name it {path.with_suffix('.csv')}")
 
 

@@ -1,10 +1,13 @@
 import gzip
+import os
+import re
 from random import Random
 
 import pytest
 
 from dilute.errors import InputError
 from dilute.tables import limits
+from dilute.tables.files import read_rows
 from dilute.tables.reading import find_column
 from tests.files import awkward_text, cells_of, read
 
@@ -58,6 +61,8 @@ NOTED = {
     "title": text("Report", "", HEADER, *ROWS),
     "padded title": text("Report,,", ",,", HEADER, *ROWS),
     "comments": text("# Exported on Monday, at noon", "# by hand", HEADER, *ROWS),
+    "footnotes": text(HEADER, *ROWS, "", "Quelle: Statistikamt", "Stand 2024,,"),
+    "totals in any language": text(HEADER, *ROWS, "336,Ogółem,"),
     "doubled header": text(HEADER, HEADER, *ROWS),
     "joined files": text(HEADER, *ROWS[:9], "\ufeff" + HEADER, *ROWS[9:]),
 }
@@ -73,12 +78,12 @@ def test_other_ways_of_saving_give_the_clean_table(name, load):
 @pytest.mark.parametrize(
     ("content", "message", "options"),
     [
-        (TEXT.encode("cp1252"), "line 2 .* --encoding cp1252", {"encoding": "cp1252"}),
-        (TEXT.replace(",", "~"), "one column.* --separator", {"separator": "~"}),
-        (text(HEADER, "cm,name,flag", *ROWS), "line 2 .* --header-rows 2", {"header_rows": 2}),
-        (text("size,place,result", HEADER, *ROWS), "line 2 .* --skip-rows 1", {"skip_rows": 1}),
-        (text("size,,result", HEADER, *ROWS), "column 2; give --skip-rows 1", {"skip_rows": 1}),
-        (text("a,b,c,d,e", HEADER, *ROWS), "line 2 .* --skip-rows 1", {"skip_rows": 1}),
+        (TEXT.encode("cp1252"), "line 2 .* encoding='cp1252'", {"encoding": "cp1252"}),
+        (TEXT.replace(",", "~"), "one column.* separator", {"separator": "~"}),
+        (text(HEADER, "cm,name,flag", *ROWS), "line 2 .* header_rows=2", {"header_rows": 2}),
+        (text("size,place,result", HEADER, *ROWS), "line 2 .* skip_rows=1", {"skip_rows": 1}),
+        (text("size,,result", HEADER, *ROWS), "line 2 .* skip_rows=1", {"skip_rows": 1}),
+        (text("a,b,c,d,e", HEADER, *ROWS), "line 2 .* skip_rows=1", {"skip_rows": 1}),
     ],
     ids=range(6),
 )
@@ -91,7 +96,7 @@ def test_what_is_unclear_stops_and_names_the_option_that_settles_it(
 
 
 def test_data_is_not_taken_for_a_header(load):
-    with pytest.raises(InputError, match=r"line 1 .* looks like data.* --no-header"):
+    with pytest.raises(InputError, match=r"line 1 .* looks like data.* no_header"):
         load(text(*ROWS))
     table = load(text(*ROWS), no_header=True).table
     assert table.names == ("column1", "column2", "column3")
@@ -100,7 +105,7 @@ def test_data_is_not_taken_for_a_header(load):
 
 def test_data_is_not_taken_for_a_header_when_most_columns_are_unique(load):
     rows = [f"Person {name},{name}@example.org,{name > 'k'}" for name in "abcdefghijklmnopqrst"]
-    with pytest.raises(InputError, match="--no-header"):
+    with pytest.raises(InputError, match="no_header"):
         load(text(*rows))
 
 
@@ -113,8 +118,63 @@ def test_a_survey_s_second_header_is_skipped_with_a_note(load):
     content = text("a,b,c,d,e,f", ",".join(["Response"] * 6), *rows)
     raw = load(content)
     assert len(raw.table) == 64
-    assert "line 2" in raw.notes[0]
+    assert "header of 2 rows" in raw.notes[0]
     assert len(load(content, header_rows=1).table) == 65
+
+
+PEOPLE = [
+    [f"R{row * 7919}", "ab"[row % 2], "xyz"[row % 3], "Bus" * (row % 4 > 0), "Rad" * (row % 5 > 1)]
+    for row in range(200)
+]
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        (
+            ["id,a,b,Wie?,", ",Antwort,Antwort,Bus,Rad"],
+            ("id", "a", "b", "Wie? - Bus", "Wie? - Rad"),
+        ),
+        (
+            ["id,a,b,Wie?,Wie?", ",Antwort,Antwort,Bus,Rad", "i,Zahl,Text,Kreuz,Kreuz"],
+            ("id", "a", "b", "Wie? - Bus", "Wie? - Rad"),
+        ),
+        (
+            ["id,a,b,c,d", "Nr.,Alter?,Ort?,Bus?,Rad?", "{QID0},{QID1},{QID2},{QID3},{QID4}"],
+            ("id", "a", "b", "c", "d"),
+        ),
+        (
+            [",Vorher,,Nachher,", "id,a,b,a,b"],
+            ("id", "Vorher - a", "Vorher - b", "Nachher - a", "Nachher - b"),
+        ),
+        (["id,a,b,c,d", "Nr.,Alter?,Ort?,Bus?,Rad?"], ("id", "a", "b", "c", "d")),
+    ],
+)
+def test_a_survey_s_header_is_no_person_by_default_or_after_the_first_advice(header, names, load):
+    content = text(*header, *map(",".join, PEOPLE))
+    try:
+        table = load(content).table
+    except InputError as error:
+        option, value = re.search(r"(\w+)=(\d+)", str(error)).groups()
+        table = load(content, **{option: int(value)}).table
+    assert (table.names, len(table)) == (names, 200)
+
+
+def test_too_few_header_rows_get_a_note(load):
+    content = text("id,a,b,c,d", "Nr,A,B,C,D", "i,j,k,l,m", *map(",".join, PEOPLE))
+    assert "line 3 looks like headings" in load(content, header_rows=2).notes[0]
+
+
+def test_a_repeated_heading_gets_a_suffix_that_no_other_has(load):
+    raw = load(text("why,why,why (2)", *ROWS))
+    assert raw.table.names == ("why", "why (3)", "why (2)")
+    assert "column 2" in raw.notes[0]
+
+
+def test_a_last_person_is_no_total_and_no_footnote(load):
+    assert len(load(text(HEADER, *ROWS, "335,Ogółem,")).table) == 37
+    assert len(load(text(HEADER, *ROWS, "9,,")).table) == 37
+    assert len(load(text("name,n", "a,1", "b,2", "c,3")).table) == 3
 
 
 def test_a_row_of_totals_is_skipped_with_a_note(load):
@@ -132,16 +192,16 @@ def test_decimal_commas_do_not_hide_the_separator(load):
     [
         (text(HEADER, *ROWS[:3], "", "9,NA", *ROWS), "line 6 .* 2 cell.* has 3"),
         (text(HEADER, '9,"two\nlines",no', "9,a,b,no", *ROWS), "line 4 .* 4 cell"),
-        (text("", "town,kept,town", *ROWS), "line 2 .* 'town' twice, in columns 1 and 3"),
         (text(HEADER, *ROWS[:2], '9,NA,"no', *ROWS), "line 4 .* opens a quote"),
         (text(HEADER, '9,NA,"no', *ROWS, '9,NA,"no', *ROWS), "line 2 .* opens a quote"),
         ('[{"a": 1, "b": 2},\n {"a": 3, "b": 4}]', "is JSON"),
         ("", "no rows"),
         (text(HEADER), "a header and no rows"),
         (gzip.compress(TEXT.encode())[:-20], "damaged gzip"),
-        (b"PK\x03\x04 and no more", "Excel workbook"),
+        (b"PK\x03\x04 and no more", "as a workbook"),
         (b"PAR1\x15 and no more", "Parquet"),
-        (b"\xd0\xcf\x11\xe0", "save it as .xlsx"),
+        (b"\xd0\xcf\x11\xe0", "as a workbook"),
+        (b"$FL2@(#) SPSS DATA FILE", "as an SPSS"),
     ],
     ids=range(12),
 )
@@ -179,6 +239,34 @@ def test_unknowns_blanks_and_sets(load):
     assert cells_of(load(content, unknown="").table)["a"][:3] == [None, None, "n/a"]
 
 
+def test_a_text_may_be_unknown_in_one_column_alone(load):
+    content = text("age,x=y,score", "99,99,99", "5,5,a=b", "5,5,5")
+    raw = load(content, unknown=["AGE=99", "x=y=5", "a=b", "score=77"])
+    assert cells_of(raw.table) == {
+        "age": [None, "5", "5"],
+        "x=y": ["99", None, None],
+        "score": ["99", None, "5"],
+    }
+    assert "no cell is '77'" in raw.notes[0]
+    assert raw.record(["age"]) == {"unknown": ["age=99", "a=b"]}
+    with pytest.raises(InputError, match="did you mean 'age'"):
+        load(content, unknown="agee=99")
+
+
+def test_a_file_s_name_may_be_in_another_encoding(tmp_path):
+    path = tmp_path / os.fsdecode(b"caf\xe9.csv")
+    with pytest.raises(InputError, match=r"caf\\xe9.csv"):
+        read(path)
+    path.write_text(TEXT, "utf-8")
+    assert cells_of(read(path).table) == CLEAN
+
+
+def test_the_rows_of_a_ragged_file(tmp_path):
+    (tmp_path / "groups.csv").write_text("1,5; low;*\n\n2,5;*\n3;high;*\n", "utf-16")
+    expected = [["1,5", "low", "*"], ["2,5", "*"], ["3", "high", "*"]]
+    assert read_rows(tmp_path / "groups.csv") == expected
+
+
 def test_spellings_merge_into_the_commonest(load):
     content = text("a,b", "CAFÉ,1", "café,1", "cafe\u0301,1", "café,1", "{café|Café},1", "cafe,1")
     raw = load(content)
@@ -199,10 +287,10 @@ def test_limits(limit, value, content, load, monkeypatch):
 
 
 def test_columns_are_found_whatever_the_case():
-    assert find_column(["Age", "Class"], "class", "--decision") == "Class"
-    assert find_column(["a", "A"], "A", "--decision") == "A"
-    assert find_column(["column1", "column2"], "2", "--decision") == "column2"
-    with pytest.raises(InputError, match=r"--decision.* did you mean 'Class'"):
-        find_column(["Age", "Class"], "clas", "--decision")
+    assert find_column(["Age", "Class"], "class", "decision") == "Class"
+    assert find_column(["a", "A"], "A", "decision") == "A"
+    assert find_column(["column1", "column2"], "2", "decision") == "column2"
+    with pytest.raises(InputError, match=r"decision.* did you mean 'Class'"):
+        find_column(["Age", "Class"], "clas", "decision")
     with pytest.raises(InputError, match="could be 'ab', 'AB'"):
-        find_column(["ab", "AB"], "Ab", "--decision")
+        find_column(["ab", "AB"], "Ab", "decision")

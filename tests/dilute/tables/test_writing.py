@@ -16,8 +16,8 @@ def test_formulas_stay_text_in_any_csv():
     assert list(csv.reader(io.StringIO(frame_csv(frame).decode(), newline=""))) == [
         ["{=h}", "n", "kind"],
         ["{=A1}", "-1", "{-x}"],
-        ["a\r=A1", "2", "{+x}"],
-        ["{\t@x}", "3", "-2"],
+        ["{a\r\\=A1}", "2", "{+x}"],
+        ["{\t\\@x}", "3", "-2"],
         ["{a|b}", "4", "x"],
     ]
     assert frame.iloc[0, 0] == "=A1"
@@ -44,6 +44,6 @@ def test_targets_are_refused_early(tmp_path):
     ]:
         with pytest.raises(InputError, match=message):
             check_target(path, inputs=[pd.DataFrame(), str(table)], force=True)
-    with pytest.raises(InputError, match="--force"):
+    with pytest.raises(InputError, match="force=True"):
         check_target(table, inputs=[], force=False)
     check_target(table, inputs=[], force=True)
