@@ -40,8 +40,7 @@ def verify(original: str, release: str, as_json: bool, **options: Any) -> None:
 
 def _show(verdict: Verdict) -> None:
     say(verdict, f"Checked at {verdict.thresholds}.")
-    if not verdict.problems:
-        say("The released rows pair off one to one with original rows that they contain.")
+    say(*(f"{text[0].upper()}{text[1:]}." for passed, text in verdict.checks if passed))
     _show_rules("Unexpected rules, with their counts in the release:", verdict.unexpected)
     _show_rules("Lost rules, with their counts in the original:", verdict.lost)
 

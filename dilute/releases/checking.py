@@ -15,6 +15,9 @@ from dilute.releases.rows import contained, row_bits, sorted_rows
 from dilute.releases.verdict import Verdict, compare_rules
 from dilute.tables.sidecars import manifest_path, readme_path
 from dilute.tables.writing import cell_texts, table_csv
+from dilute.witnesses import make_counts
+from mining.apriori import minimal_rules
+from mining.blocks import Blocks
 from mining.compiled import Ints
 from mining.table import Column, Table
 
@@ -62,6 +65,10 @@ def check_release(
     for fault in faults(aligned):
         raise _refusal(fault)
     manifest = replace(manifest, rules=rules)
+    if publish_counts:
+        original = Blocks.of(prepared.mined, manifest.decision)
+        implications = minimal_rules(release.blocks, manifest.thresholds)
+        manifest = replace(manifest, counts=make_counts(original, implications))
     return CheckedRelease(release.table, manifest, data, order, verdict, keep_order)
 
 

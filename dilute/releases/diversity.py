@@ -11,6 +11,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from mining.compiled import Ints
 _LEAST_WORK, _WORK_PER_ROW = 300_000, 50
 # Most cycles are short, so a group's first search gives up early, and each later one looks further.
 _FIRST_REACH, _REACH_GROWTH = 256, 2
+_TURN_COST = 1 / 16  # in cells off: a row with many candidates must let other rows have a turn
 
 _Cycle = list[tuple[int, int]]  # released rows, each with its new original row
 
@@ -56,7 +58,7 @@ def _short(groups: Ints, partners: Ints, demand: Demand) -> list[int]:
     width = int(labels.max()) + 1
     found = np.unique((groups * width + labels)[labels >= 0]) // max(width, 1)
     distinct = np.bincount(found, minlength=groups.max() + 1)
-    return np.flatnonzero(distinct < demand.least).tolist()
+    return [int(group) for group in np.flatnonzero(distinct < demand.least)]
 
 
 class _Search:
@@ -106,31 +108,31 @@ class _Search:
         return [], is_complete
 
     def _cycle_from(self, root: int, demand: int, harmless: bool, stop: int) -> _Cycle:
-        """Search breadth first, one candidate a turn, until the work left falls to `stop`."""
+        """Search until the work left falls to `stop`, from the rows nearest to closing a cycle."""
         freed = int(self.partners[root])
         freed_bits = self.pairs.inner[freed]
         labels, present = self.demands[demand].labels, self.tally(int(self.groups[root]), demand)
         takers = {root: root}  # for each row that was reached, who takes its partner
-        turns = deque([(root, self._candidates(root))])
+        turns = [(0.0, root, self._candidates(root))]
         while turns and self.work_left > stop:
             self.work_left -= 1
-            row, candidates = turns.popleft()
+            priority, row, candidates = heappop(turns)
             if (candidate := next(candidates, None)) is None:
                 continue
-            turns.append((row, candidates))
+            heappush(turns, (priority + _TURN_COST, row, candidates))
             holder = int(self.holders[candidate])
             is_new = row != root or (labels[candidate] >= 0 and labels[candidate] not in present)
             if holder in takers or not is_new or (harmless and self._harms(row, candidate)):
                 continue
             takers[holder] = row
-            closes = not (freed_bits & ~self.pairs.outer[holder]).any()
-            if closes and not (harmless and self._harms(holder, freed)):
+            cells_off = int(np.bitwise_count(freed_bits & ~self.pairs.outer[holder]).sum())
+            if not cells_off and not (harmless and self._harms(holder, freed)):
                 cycle = [(holder, freed)]
                 while holder != root:
                     cycle.append((takers[holder], int(self.partners[holder])))
                     holder = takers[holder]
                 return cycle
-            turns.append((holder, self._candidates(holder)))
+            heappush(turns, (cells_off, holder, self._candidates(holder)))
         return []
 
     def _candidates(self, row: int) -> Iterator[int]:

@@ -14,6 +14,7 @@ from dilute.options.thresholds import ThresholdOptions
 from dilute.preparation.prepared import Prepared
 from dilute.preparation.recipe import Recipe
 from dilute.releases.parsing import Domains
+from dilute.witnesses import Counts, Promises
 from mining.blocks import NONE, Blocks
 from mining.compiled import Codes
 from mining.rule import write_condition
@@ -63,7 +64,7 @@ class Manifest:
     rules: tuple[StatedRule, ...] = ()
     groups: StatedGroups | None = None
     no_deducible_cells: bool = False
-    counts: Any = None
+    counts: Counts | None = None
 
     @classmethod
     def of(
@@ -82,6 +83,20 @@ class Manifest:
         had_sets = any(column.wide.any() for column in columns)
         manifest = cls(prepared.decision, thresholds, budget, domains, prepared.recipe, had_sets)
         return manifest._with_entries(entries or {})
+
+    def promises(self) -> Promises:
+        """What a reader of the public files knows about the original's mined columns."""
+        least_counts = self.recipe.least_counts(self.domains)
+        promises = Promises(self.thresholds, self.budget, least_counts, had_sets=self.had_sets)
+        if self.groups is None:
+            return promises
+        constant = self.recipe.passed_through
+        return replace(
+            promises,
+            quasi=tuple(name for name in self.groups.quasi if name not in constant),
+            sensitive=tuple(name for name in self.groups.sensitive if name not in constant),
+            min_diversity=self.groups.min_diversity,
+        )
 
     def to_bytes(self) -> bytes:
         thresholds = self.thresholds
@@ -190,4 +205,5 @@ def _stated_groups(stored: Any, domains: Domains) -> StatedGroups | None:
 _ENTRY_PARSERS: dict[str, Callable[[Any, Domains], Any]] = {
     "groups": _stated_groups,
     "no_deducible_cells": lambda stored, _: values.boolean(stored),
+    "counts": lambda stored, domains: None if stored is None else Counts.from_json(stored, domains),
 }

@@ -7,7 +7,7 @@ from typing import Protocol, runtime_checkable
 
 import pandas as pd
 
-from dilute.errors import InputError
+from dilute.errors import InputError, named
 from dilute.options.verify import VerifyOptions
 from dilute.preparation.prepared import Prepared, load, rebuild
 from dilute.releases.manifest import Manifest
@@ -63,8 +63,8 @@ def open_original(
     if manifest is None:
         return _without_manifest(original, release, options)
     wanted = options.decision or manifest.decision
-    if find_column(manifest.domains, wanted, "--decision") != manifest.decision:
-        raise InputError(f"the release was made for {manifest.decision!r}; leave out --decision")
+    if find_column(manifest.domains, wanted, named("decision")) != manifest.decision:
+        raise InputError(f"the release is for {manifest.decision!r}; leave out {named('decision')}")
     prepared = rebuild(original, options, manifest.recipe, manifest.decision, manifest.domains)
     thresholds = options.overruling(manifest.thresholds).thresholds()
     return prepared, replace(
@@ -107,7 +107,7 @@ def _held(source: ReleaseSource) -> Source | Release:
 
 def _no_manifest(source: ReleaseSource, fix: str) -> InputError:
     if not isinstance(source, str | os.PathLike):
-        return InputError(f"that table comes with no manifest; {fix}")
+        return InputError(f"that DataFrame has no manifest in its attrs; {fix}")
     if not Path(source).exists():
         return InputError(f"there is no file {source}; check the path")
     return InputError(f"there is no {manifest_path(source)}; {fix}")
@@ -119,7 +119,7 @@ def _without_manifest(
     if is_release(original) and options.decision is None:
         raise _no_manifest(release, "put the original first")
     if options.decision is None:
-        raise _no_manifest(release, "keep it with the release, or give --decision and thresholds")
+        raise _no_manifest(release, f"put it back, or give {named('decision')} and thresholds")
     prepared = load(original, options)
     return prepared, Manifest.of(prepared, options.thresholds(), _budget(options, 0))
 

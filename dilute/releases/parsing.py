@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from dilute.errors import InputError
+from dilute.errors import InputError, named
 from dilute.options.reading import ReadingOptions
 from dilute.tables.cells import parse_cell
 from dilute.tables.columns import encode
@@ -32,7 +32,7 @@ def over_domains(texts: TextTable, label: str, domains: Domains) -> Table:
     if extra := [name for name in texts.columns if name not in domains]:
         raise InputError(
             f"{label} has an unexpected column, {extra[0]!r}; check that it is the right file, "
-            "with its own manifest or the options that made it, such as --as-is"
+            f"with its own manifest or the options that made it, such as {named('as_is', True)}"
         )
     return Table(
         tuple(_column(n, texts.columns[n], domain, label) for n, domain in domains.items())
@@ -45,5 +45,6 @@ def _column(name: str, texts: Texts, domain: tuple[str, ...], label: str) -> Col
     except KeyError as error:
         raise ForeignValueError(
             f"{label} has the value {error} in column {name!r}, outside its domain; check that it "
-            "is unedited, with its own manifest or the options that made it, such as --as-is"
+            "is unedited, with its own manifest or the options that made it, "
+            f"such as {named('as_is', True)}"
         ) from None

@@ -46,6 +46,12 @@ def sorted_rows(keys: Iterable[Ints]) -> Ints:
     return np.lexsort(words[::-1])
 
 
+def number_groups(table: Table) -> Ints:
+    """A number from 0 for each row, which it shares with the rows that are identical to it."""
+    bits = row_bits(table)
+    return np.unique(bits.view(f"V{bits[0].nbytes}").ravel(), return_inverse=True)[1]
+
+
 def _members_or_unknown(column: Column) -> Flags:
     members = np.pad(column.members_by_code(), ((0, 0), (0, 1)))
     members[-1] = np.arange(members.shape[1]) == len(column.domain)

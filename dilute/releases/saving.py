@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from dilute.errors import InputError
+from dilute.errors import InputError, named
 from dilute.releases.checking import CheckedRelease
 from dilute.tables.atomic import File, write_together
 from dilute.tables.reading import Source
@@ -22,11 +22,13 @@ def check_release_target(
     if out.exists() and not force:
         raise InputError(
             f"{out} exists, and two different releases of one table can be intersected to reveal "
-            "hidden values; replace it with --force only if nobody has seen it"
+            f"hidden values; replace it with {named('force', True)} only if nobody has seen it"
         )
     if report:
         if report.resolve() in [path.resolve() for path in public]:
-            raise InputError("the report is private and needs a file of its own; change --report")
+            raise InputError(
+                f"the report is private and needs its own file; change {named('report')}"
+            )
         check_target(report, inputs=inputs, force=force)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,12 +17,19 @@ from mining.table import Table
 from mining.thresholds import Thresholds
 
 
-@dataclass(frozen=True, eq=False)
+class Check(NamedTuple):
+    """A finding that is not about single rules. `text` says what holds, or what is wrong."""
+
+    passed: bool
+    text: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Verdict:
     """True if the release is valid.
 
     `rules` and `lost` carry their counts in the original, so a verdict is private. `unexpected`
-    carry theirs in the release. `problems` are the faults that are not about single rules.
+    carry theirs in the release.
     """
 
     thresholds: Thresholds
@@ -30,7 +37,12 @@ class Verdict:
     rules: Rules
     unexpected: Rules
     lost: Rules
-    problems: tuple[str, ...] = ()
+    checks: tuple[Check, ...] = ()
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        """The faults that are not about single rules."""
+        return tuple(check.text for check in self.checks if not check.passed)
 
     @property
     def valid(self) -> bool:
@@ -48,6 +60,9 @@ class Verdict:
 
     def __bool__(self) -> bool:
         return self.valid
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
 
     def __str__(self) -> str:
         if not self.valid:
@@ -67,6 +82,7 @@ class Verdict:
             "unexpected": [rule.to_json() for rule in self.unexpected],
             "lost": [rule.to_json() for rule in self.lost],
             "faults": list(self.faults),
+            "passed": [check.text for check in self.checks if check.passed],
         }
 
     def _unexpected_in_words(self) -> str:

@@ -117,7 +117,7 @@ def test_neither_the_input_nor_an_earlier_release_is_overwritten(tmp_path):
         saving.check_release_target(original, [original], force=True)
     with pytest.raises(InputError, match="would hold CSV"):
         saving.check_release_target(tmp_path / "release.xlsx", [original], force=True)
-    with pytest.raises(InputError, match=r"intersected.* --force"):
+    with pytest.raises(InputError, match=r"intersected.* force=True"):
         publish_as_is(ORIGINAL, WIDE, out, budget=10)
     assert not dilute.verify(original, out).unexpected
     publish_as_is(ORIGINAL, WIDE, out, budget=10, force=True)

@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from dilute.releases.pairing import pair_most, pair_rows
+from dilute.releases.pairing import RowPairs, pair_rows
 from mining.table import Column, Table
 
 

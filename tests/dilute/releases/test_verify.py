@@ -143,5 +143,5 @@ def test_a_missing_manifest_or_swapped_files_are_explained(stored):
         dilute.verify(release, original)
     assert not is_release(release.with_suffix(".xlsx"))
     release.with_suffix(".manifest.json").unlink()
-    with pytest.raises(InputError, match=r"release.manifest.json.* --decision"):
+    with pytest.raises(InputError, match=r"release.manifest.json.* give decision"):
         dilute.verify(original, release)
