@@ -16,6 +16,8 @@ Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Codes = NDArray[np.int32]
 Ints = NDArray[np.int64]
+Reals = NDArray[np.float32]
+Octets = NDArray[np.uint8]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _SETTINGS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}

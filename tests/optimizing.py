@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import dilute
-from dilute.engine.formulation import Brief, formulate
 from dilute.errors import RequirementError
+from dilute.problem.objectives import OBJECTIVES
+from dilute.problem.problem import Problem
 from mining.blocks import NONE, Blocks
 from mining.table import Table
 from mining.thresholds import Thresholds
@@ -37,9 +38,12 @@ def frame_of(case):
     return pd.DataFrame({name: list(map(written, cells)) for name, cells in cells_of(case).items()})
 
 
-def problem_of(case, **brief):
+def problem_of(case, objective="cells", constraints=(), budget=0, weights=None):
     thresholds = Thresholds(case.support, case.accuracy, case.min_z, case.max_length)
-    return formulate(Blocks.of(Table.of(cells_of(case)), "d"), thresholds, Brief(**brief))
+    original = Blocks.of(Table.of(cells_of(case)), "d")
+    return Problem.of(
+        original, thresholds, OBJECTIVES[objective](weights or {}), constraints, budget
+    )
 
 
 def codes_of(problem, implications):

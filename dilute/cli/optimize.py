@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +16,7 @@ from dilute.options.optimize import OptimizeOptions
 
 if TYPE_CHECKING:
     from dilute.api.optimize.result import Result
-    from dilute.engine.progress import Watcher
+    from dilute.solver.state import OnProgress, Progress
 
 _SECONDS_BETWEEN_LOG_LINES = 5
 
@@ -45,15 +44,18 @@ def optimize(table: str, as_json: bool, **given: Any) -> None:
 
 
 @contextmanager
-def _progress() -> Iterator[Watcher]:
+def _progress() -> Iterator[OnProgress]:
     """A live line on a terminal, and a line every few seconds in a log."""
     screen, logged_at = console(stderr=True), time.monotonic()
     with screen.status("reading the table") as status:
 
-        def watch(phase: str, hidden_cells: int, bound: float) -> None:
+        def watch(progress: Progress) -> None:
             nonlocal logged_at
-            known = f", objective bound {bound:,.0f}" if math.isfinite(bound) else ""
-            line = f"{phase}: about {hidden_cells:,} cells hidden{known}"
+            line = progress.phase
+            if progress.hidden_cells is not None:
+                line += f": about {progress.hidden_cells:,} cells hidden"
+            if progress.bound is not None:
+                line += f", objective bound {progress.bound:,.0f}"
             if screen.is_terminal:
                 status.update(f"{line} (Ctrl-C stops and keeps the best release)")
             elif time.monotonic() > logged_at + _SECONDS_BETWEEN_LOG_LINES:

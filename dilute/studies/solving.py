@@ -23,8 +23,8 @@ class Job:
     def __call__(self) -> Solved:
         # Only workers need these, and they take seconds to import.
         from dilute.api.optimize.api import run
+        from dilute.api.optimize.warm_start import WarmStart
         from dilute.audits.findings import examine
-        from dilute.engine.warm import WarmStart
         from dilute.reports.page import render_report
 
         started, options = time.monotonic(), self.options

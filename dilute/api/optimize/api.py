@@ -9,17 +9,14 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from dilute.api.optimize.brief import brief_of
+from dilute.api.optimize.building import build_problem, shuffled, unshuffled
 from dilute.api.optimize.least_budget import least_budget
-from dilute.api.optimize.requirements import unmet_requirements
 from dilute.api.optimize.result import Result
-from dilute.api.optimize.shortfall import refusal
+from dilute.api.optimize.shortfall import lacking_decoys, refusal
 from dilute.api.optimize.supervision import REPORT_SHARE, Supervision
-from dilute.api.optimize.widening import Widening
+from dilute.api.optimize.warm_start import WarmStart
 from dilute.audits.glance import glance
-from dilute.engine.clock import Clock
-from dilute.engine.progress import Progress
-from dilute.engine.warm import WarmStart
+from dilute.clock import Clock
 from dilute.errors import DiluteError
 from dilute.options.keywords import OptimizeKeywords
 from dilute.options.optimize import OptimizeOptions
@@ -27,15 +24,19 @@ from dilute.options.signatures import with_keywords
 from dilute.preparation.advice import check_thresholds
 from dilute.preparation.limits import refusing_too_many
 from dilute.preparation.prepared import Prepared, load
+from dilute.problem.problem import Problem
 from dilute.releases.checking import check_release
 from dilute.releases.manifest import Manifest
 from dilute.releases.saving import check_release_target, save_release
+from dilute.solver.solve import SolveResult, load_kernels, solve
+from dilute.solver.state import Progress
 from dilute.tables.reading import Source
 from dilute.tables.writing import check_target, write_atomically
 from mining.rules import Rules, describe
 from mining.table import Table
 
 _NEAR_RULES = 10
+_HOPELESS_SECONDS = 3  # enough to say how far an impossible requirement gets
 
 
 @with_keywords(OptimizeOptions)
@@ -65,34 +66,34 @@ def run(
     warm: WarmStart | None = None,
     supervision: Supervision | None = None,
 ) -> Result:
-    """Optimise a prepared table. With `warm`, start from that release and keep its scores."""
+    """Optimise a prepared table. With `warm`, start from that release."""
     supervision = supervision or Supervision()
     seed = secrets.randbits(63) if options.seed is None else options.seed
     search_rng, audit_rng = np.random.default_rng(seed).spawn(2)
     with supervision.stopwatch.excusing_compilation(), refusing_too_many():
-        brief, thresholds = brief_of(prepared, options), options.thresholds()
-        check_thresholds(prepared, options)
         order = search_rng.permutation(len(prepared.table)) if warm is None else warm.order
-        widening = Widening.of(prepared, thresholds, brief, order)
-        progress = _search(widening, options, warm, search_rng, supervision)
-        if supervision.stop.is_set() and not progress.best.hidden_cells:
+        problem, thresholds = build_problem(prepared, options, order), options.thresholds()
+        check_thresholds(prepared, options)
+        solved = _search(problem, options, warm, search_rng, supervision)
+        if supervision.stop.is_set() and not solved.best.hidden_cells:
             raise KeyboardInterrupt  # the "release" would be the table itself
-        if progress.best.shortfall:
-            raise refusal(progress, interrupted=supervision.stop.is_set())
-        if options.out and not (progress.best.objective or progress.optimal):
+        if solved.best.shortfall:
+            raise refusal(solved, interrupted=supervision.stop.is_set())
+        if options.out and not (solved.best.objective or solved.optimal):
             raise DiluteError("nothing was hidden in time, so nothing was written; raise the limit")
-        problem, widened = progress.problem, widening.table(progress.best.release)
-        supervision.watcher("checking the release", progress.best.hidden_cells, progress.bound)
-        near_rules = describe(problem.original, progress.pool.dearest()[:_NEAR_RULES], thresholds)
+        problem, widened = solved.problem, unshuffled(prepared, solved.best.release, order)
+        if supervision.on_progress:
+            supervision.on_progress(Progress("checking the release", solved.best.hidden_cells))
+        near_rules = describe(problem.original, solved.near_rules[:_NEAR_RULES], thresholds)
         figures = glance(prepared.table, widened, prepared.decision, audit_rng)
         options = replace(options, budget=problem.budget)
         page = _report(prepared, widened, options, near_rules, audit_rng) if options.report else b""
         published = check_release(
             prepared,
             widened,
-            Manifest.of(prepared, thresholds, problem.budget),
+            Manifest.of(prepared, thresholds, problem.budget, problem.manifest_entries()),
             keep_order=options.keep_order,
-            faults=lambda table: unmet_requirements(prepared, table, thresholds, brief),
+            faults=lambda table: problem.faults(shuffled(prepared, table, order)),
         )
     if options.out:
         report = (options.report, page) if options.report else None
@@ -101,24 +102,24 @@ def run(
         write_atomically(options.report, page, private=True)
     return Result(
         cells=sum(int(column.known.sum()) for column in prepared.table.columns),
-        hidden_cells=progress.best.hidden_cells,
+        hidden_cells=solved.best.hidden_cells,
         rules=len(problem.rules),
         unexpected_rules=len(published.verdict.unexpected),
         budget=problem.budget,
-        objective=_whole_if_it_is(progress.best.objective),
-        bound=_whole_if_it_is(progress.bound),
-        status="optimal" if progress.optimal and progress.least_budget else "feasible",
+        objective=_whole_if_it_is(problem.objective.sign * solved.best.objective),
+        bound=_whole_if_it_is(problem.objective.sign * solved.bound),
+        status="optimal" if solved.optimal else "feasible",
         seconds=supervision.stopwatch(),
         interrupted=supervision.stop.is_set(),
         seed=seed,
-        phases=progress.phases,
+        phases=solved.phases,
         glance=figures,
         near_rules=near_rules,
         prepared=prepared,
         widened=widened,
         published=published,
         out=options.out,
-        warm_start=widening.warm_start(progress),
+        warm_start=WarmStart(order, solved.best.release.sup),
     )
 
 
@@ -130,22 +131,25 @@ def _check_targets(options: OptimizeOptions, inputs: list[Source]) -> None:
 
 
 def _search(
-    widening: Widening,
+    problem: Problem,
     options: OptimizeOptions,
     warm: WarmStart | None,
     rng: np.random.Generator,
     supervision: Supervision,
-) -> Progress:
-    widening.load_code()
-    clock = supervision.search_clock(options, widening.prepared.table)
-    if options.budget != "min" or not widening.problem.quotas.any_needs:
-        return widening.search(clock, rng, warm, supervision.watcher)
+) -> SolveResult:
+    load_kernels(problem)
+    clock = supervision.search_clock(options, problem.sets.true_value.size)
+    if lacking_decoys(problem):
+        clock = clock.part(1, _HOPELESS_SECONDS)
 
-    def attempt(budget: int, part: Clock, earlier: Progress | None) -> Progress:
-        start = widening.warm_start(earlier) if earlier else warm
-        return widening.with_budget(budget).search(part, rng, start, supervision.watcher)
+    def attempt(budget: int, part: Clock, earlier: SolveResult | None) -> SolveResult:
+        posed = problem if budget == problem.budget else problem.with_budget(budget)
+        start = earlier.best.release if earlier else warm.release(posed) if warm else None
+        return solve(posed, part, rng, on_progress=supervision.on_progress, start=start)
 
-    return least_budget(attempt, clock)
+    if options.budget == "min" and problem.constraints:
+        return least_budget(attempt, clock)
+    return attempt(problem.budget, clock, None)
 
 
 def _report(

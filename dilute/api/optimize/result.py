@@ -9,11 +9,11 @@ from typing import Any
 
 from pandas import DataFrame
 
+from dilute.api.optimize.warm_start import WarmStart
 from dilute.audits.glance import Glance
-from dilute.engine.progress import Phase
-from dilute.engine.warm import WarmStart
 from dilute.preparation.prepared import Prepared
 from dilute.releases.checking import CheckedRelease
+from dilute.solver.state import Phase
 from mining.rules import Rules
 from mining.table import Table
 

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-import numpy as np
-
-from dilute.engine.menus import UNCERTAINTY
-from dilute.engine.problem import Problem
-from dilute.engine.progress import Progress
-from dilute.errors import RequirementError
-from mining.compiled import Flags
+from dilute.errors import RequirementError, named
+from dilute.problem.problem import Problem
+from dilute.solver.solve import SolveResult
 from mining.rules import count_conditions, describe
 
 _NAMED_RULES = 3
 
 
-def lacks_decoys(problem: Problem) -> bool:
-    """Do the menus alone rule the requirements out?"""
-    return problem.quotas.shortfall(problem.hideable) > 0
+def lacking_decoys(problem: Problem) -> int:
+    """How many needed cells no release can make count, whatever its rules."""
+    if not problem.quotas.any_needs:
+        return 0
+    return problem.quotas.shortfall(problem.unsettled(problem.widest))
 
 
 def every_implication(problem: Problem) -> int:
@@ -27,37 +23,24 @@ def every_implication(problem: Problem) -> int:
     return decisions * count_conditions(conditions, problem.thresholds.max_length)
 
 
-def refusal(progress: Progress, *, interrupted: bool) -> RequirementError:
-    problem = progress.problem
-    lacking = problem.quotas.shortfall(problem.hideable)
-    proved = progress.impossible or lacking > 0
+def refusal(solved: SolveResult, *, interrupted: bool) -> RequirementError:
+    problem, lacking = solved.problem, lacking_decoys(solved.problem)
+    proved = solved.impossible or lacking > 0
     verdict = "are proved impossible" if proved else "were not reached in time"
-    reached = "; ".join(_unmet(problem, problem.hidden(progress.best.release)))
+    reached = "; ".join(unmet.explanation for unmet in problem.unmet(solved.best.release))
     parts = [f"the requirements {verdict}, so nothing was written", f"Reached: {reached}"]
     if lacking:
-        deniable = problem.menus.objective == UNCERTAINTY
-        kind = "deniable decoy (--objective cells allows any)" if deniable else "decoy"
-        parts.append(f"At least {lacking:,} of the cells needed have no allowed {kind}")
-    dearest = progress.pool.dearest()[:_NAMED_RULES]
-    if len(dearest):
-        rules = describe(problem.original, dearest, problem.thresholds)
+        parts.append(
+            f"At least {lacking:,} of the cells needed have no allowed decoy, or are settled by a "
+            "cell that has none"
+        )
+    if len(costliest := solved.near_rules[:_NAMED_RULES]):
+        rules = describe(problem.original, costliest, problem.thresholds)
         parts.append("Near-rules in the way: " + "; ".join(map(str, rules)))
     advice = ["Ask for less"]
     if not proved:
-        advice.append("let the search finish" if interrupted else "raise --time-limit")
+        advice.append("let the search finish" if interrupted else f"raise {named('time_limit')}")
     if not lacking and problem.budget < every_implication(problem):
-        advice.append("allow more unexpected rules with --budget")
+        advice.append(f"allow more unexpected rules with {named('budget')}")
     parts.append(", or ".join(advice))
     return RequirementError(". ".join(parts), proved)
-
-
-def _unmet(problem: Problem, hidden: Flags) -> Iterator[str]:
-    quotas = problem.quotas
-    for column, has, needs in zip(
-        problem.original.columns, hidden.sum(axis=0), quotas.column_need, strict=True
-    ):
-        if has < needs:
-            yield f"{has:,} of the {needs:,} cells to hide in {column.name!r}"
-    if short := np.count_nonzero(hidden.sum(axis=1) < quotas.row_need):
-        bound = np.count_nonzero(quotas.row_need)
-        yield f"enough hidden in {bound - short:,} of {bound:,} rows"

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field, replace
 
 from numba.core import event
 
-from dilute.engine.clock import Clock
-from dilute.engine.progress import Watcher, unwatched
+from dilute.clock import Clock, Until
 from dilute.options.optimize import OptimizeOptions
-from mining.table import Table
+from dilute.solver.state import OnProgress
 
+MOST_SECONDS = 600  # without a time limit
 REPORT_SHARE = 0.2  # of the time limit
 _FINISHING, _FINISHING_PER_CELL = 0.3, 1e-6  # seconds
 
@@ -54,19 +54,20 @@ class Stopwatch(event.Listener):
 @dataclass(frozen=True)
 class Supervision:
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
-    watcher: Watcher = unwatched
+    on_progress: OnProgress | None = None
     stop: threading.Event = field(default_factory=threading.Event)
 
-    def search_clock(self, options: OptimizeOptions, table: Table) -> Clock:
+    def search_clock(self, options: OptimizeOptions, cells: int) -> Clock:
         """The search's time: what is left, less what writing and checking will take."""
         if options.work_limit is not None:
             return replace(Clock.work(options.work_limit), stops=(self.stop,))
-        limit = options.time_limit or 30
-        finishing = _FINISHING + _FINISHING_PER_CELL * len(table) * len(table.columns)
+        limit = options.time_limit or MOST_SECONDS
+        finishing = _FINISHING + _FINISHING_PER_CELL * cells
         finishing += REPORT_SHARE * limit if options.report else 0
         least = min(0.5 * limit, 0.5) + 0.05 * limit  # so that a slow start still hides something
         seconds = max(limit - self.stopwatch() - finishing, least)
-        return replace(Clock.seconds(seconds, self.stopwatch), stops=(self.stop,))
+        until = Until.END if options.time_limit else Until.CONVERGED
+        return replace(Clock.seconds(seconds, self.stopwatch), stops=(self.stop,), until=until)
 
     @contextmanager
     def stopping_on_interrupt(self) -> Iterator[None]:

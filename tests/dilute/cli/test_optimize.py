@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from dilute.api.optimize.widening import Widening
 
 import dilute
-from dilute.api.optimize.widening import Widening
 from dilute.cli.main import main
 from tests.files import TABLE_1
 from tests.optimizing import frame_of

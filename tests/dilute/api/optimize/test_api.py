@@ -6,7 +6,7 @@ import pytest
 
 import dilute
 from dilute.api.optimize.api import run
-from dilute.engine.warm import WarmStart
+from dilute.api.optimize.warm_start import WarmStart
 from dilute.errors import RequirementError
 from dilute.options.optimize import OptimizeOptions
 from tests.optimizing import assert_sound, optimize, options_of

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import pytest
+from dilute.engine.progress import Progress
 
 from dilute.api.optimize.least_budget import least_budget
-from dilute.engine.clock import Clock
-from dilute.engine.progress import Progress
+from dilute.clock import Clock
 from tests.optimizing import problem_of
 from tests.widenings import planted_case
 

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import pandas as pd
 import pytest
-
 from dilute.api.optimize.brief import brief_of
 from dilute.api.optimize.requirements import unmet_requirements
+
 from dilute.options.optimize import OptimizeOptions
 from dilute.preparation.prepared import load
 from mining.table import Column

@@ -1,1 +1,0 @@
-"""The optimiser. `solve.solve` is its entry point, and docs/architecture.md its map."""

@@ -1,0 +1,1 @@
+"""Simulated annealing of the cells, on an augmented Lagrangian of the cuts."""

@@ -1,0 +1,115 @@
+"""The solver's tuning values. A pair runs geometrically from the start of a schedule to its end."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How an anneal cools. Costs are in units of a typical cell's score."""
+
+    temperature: tuple[float, float] = (0.06, 0.012)  # only enough to break ties between decoys
+    stiffness: tuple[float, float] = (2.5, 40.0)  # soft cuts let rows trade places; stiff ones hold
+    price_step: tuple[float, float] = (2.0, 0.4)  # per sweep, times stiffness times excess
+    exact_penalty: tuple[float, float] = (0.01, 3.0)  # ends above what any cell can earn
+    exact_from: float = 0.8  # of the schedule; any earlier, and prices would not have converged
+    change_cost: float = 0.02  # what a cell pays to change, since idle changes cost time
+    show_percent: int = 25  # of the visits; a miss needs all its cells shown, so none goes first
+    hide_percent: int = 20  # of the visits; one cell's lost misses can make others free
+    shortfall_penalty: float = 10.0  # for each cell that a quota lacks: more than a row can earn
+    most_urgency: float = 30.0  # how far that may grow while cells are still lacking
+    first_reward: float = 4.0  # for a cell to be hidden first; more only makes prices overshoot
+
+
+@dataclass(frozen=True)
+class PoolParams:
+    """How the miner keeps the cut pool up to date."""
+
+    mining_share: float = 0.15  # of the work, unless unwatched cuts keep being overrun
+    new_cuts: int = (
+        1500  # the most added at once, beside a quarter of the priced: each slows sweeps
+    )
+    batch_work: float = 0.02  # between price updates, which are too slow to make after every row
+
+
+@dataclass(frozen=True)
+class WarmUpParams:
+    """How a search gets its first prices."""
+
+    share: float = 0.2  # of the time
+    factor: int = 8  # rows of a table for each of its sample
+    least_rows: int = 320  # for a sample's prices to be worth having
+    least_hits: int = 12  # likewise, at the support threshold
+    sample_sweeps: int = 40  # prices hardly move after these
+    sample_until: float = 0.5  # of the schedule; stiffer cuts would fit the sample's chance
+    first_sweeps_at: float = 0.2  # the point in the schedule for the first sweeps of a table
+    stages: int = 10  # in which cells become active
+    active_by: float = 0.4  # of the schedule, if there are too few sweeps for one a stage
+
+
+@dataclass(frozen=True)
+class WaiverParams:
+    """How a budget is spent."""
+
+    span: tuple[float, float] = (0.08, 0.65)  # of the schedule: prices exist, and can still move
+    rounds: int = 12
+    candidates: int = 400  # the costliest cuts, whose generalisations are candidates too
+    reach: float = 0.3  # of the support threshold: how far a count may yet move
+
+
+@dataclass(frozen=True)
+class SearchParams:
+    schedule: Schedule = field(default_factory=Schedule)
+    pool: PoolParams = field(default_factory=PoolParams)
+    warm_up: WarmUpParams = field(default_factory=WarmUpParams)
+    waivers: WaiverParams = field(default_factory=WaiverParams)
+    annealing_share: float = 0.93  # of the time after the warm-up; the rest makes the release valid
+
+
+@dataclass(frozen=True)
+class CpSatParams:
+    provable_cells: int = 400  # larger tables were never proved, and local search beats CP-SAT
+    sweeps_before_proof: int = 200  # for a hint; more seldom improve a tiny table
+    hint_share: float = 0.2
+    proof_share: float = 0.7
+    cuts_per_round: int = 300  # the shortest broken implications, whose cuts often mend the rest
+    options_per_cell: int = 128
+    required_cells_per_second: int = 1500  # more cannot even be encoded in the time
+    required_share: float = 0.5
+    required_seconds: float = 5.0  # without a time limit
+    neighbourhood_cells: tuple[int, int, int] = (20, 300, 5000)  # least, first and most
+    neighbourhood_seconds: float = 0.4  # many small ones gain more than a few large
+    neighbourhood_at: float = 0.65  # of the schedule, where cuts are soft enough for rows to move
+
+
+@dataclass(frozen=True)
+class BoundParams:
+    # The hulls are linear, so prices converge under constant stiffness and need no exact penalty.
+    search: SearchParams = field(
+        default_factory=lambda: SearchParams(
+            Schedule(stiffness=(3.0, 3.0), price_step=(2.0, 0.3), exact_from=1.0, change_cost=0.0),
+            warm_up=WarmUpParams(share=0.08),
+        )
+    )
+    share: float = 0.6  # of one core's time
+    pricing_share: float = 0.4  # of that; the rest solves the rows
+    most_sweeps: int = 1500
+    most_columns: int = 18  # past these, rows are too hard to solve
+    most_descriptors: int = 1000
+    always_rows: int = 200_000  # a longer table is tried only given the time
+    rows_per_second: int = 20_000
+
+
+@dataclass(frozen=True)
+class SolveParams:
+    search: SearchParams = field(default_factory=SearchParams)
+    cpsat: CpSatParams = field(default_factory=CpSatParams)
+    bound: BoundParams = field(default_factory=BoundParams)
+    short_rows: int = 2500  # up to here annealing stalls, so each core runs a search of its own
+    stall_sweeps: int = 1500  # a longer anneal gains less than CP-SAT's neighbourhoods do
+    first_round_sweeps: int = 40
+    round_growth: float = 3.0
+    converged_gain: float = 0.005
+    first_share: float = 0.25  # of the time, for the columns that are hidden first
+    quota_share: float = 0.4  # of the time, for an anneal that may have to be tried again
