@@ -111,7 +111,7 @@ def test_a_report_never_replaces_an_input(name):
 
 def test_a_report_is_private_and_replaced_only_by_force():
     Path("page.html").write_text("signed")
-    with pytest.raises(dilute.InputError, match="--force"):
+    with pytest.raises(dilute.InputError, match="force=True"):
         dilute.audit("people.csv", "one.csv", report="page.html")
     dilute.audit("people.csv", "one.csv", report="page.html", force=True)
     assert "Release report" in Path("page.html").read_text(encoding="utf-8")

@@ -27,7 +27,7 @@ def test_the_command_writes_a_derived_table_and_overwrites_no_release(tmp_path):
     for name, values in cells_of(read(out).table).items():
         assert all(value in set(cell) for value, cell in zip(values, sets[name], strict=True))
     for path, force, message in [
-        (out, False, "--force"),
+        (out, False, "force=True"),
         (release, True, "input"),
         (other, True, "release"),
     ]:

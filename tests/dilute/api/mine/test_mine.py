@@ -161,7 +161,7 @@ def test_text_stays_text_in_the_terminal_and_in_csv(tmp_path):
     saved = pd.read_csv(out, dtype=str)
     assert not saved[["if", "then"]].stack().str.startswith("=").any()
     assert set(saved["rows"]) == {"1", "2"}
-    with pytest.raises(dilute.InputError, match="--force"):
+    with pytest.raises(dilute.InputError, match="force=True"):
         dilute.mine(table, out=out, **PLAIN)
     with pytest.raises(dilute.InputError, match="is an input"):
         dilute.mine(table, out=table, force=True, **PLAIN)
