@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from dilute.clock import Clock
 from dilute.problem.problem import Problem
-from dilute.solver.local_search.search import LocalSearch, Stage
+from dilute.solver.local_search.pricing import Stage
+from dilute.solver.local_search.search import LocalSearch
 from dilute.solver.local_search.sweep import Moves
 from dilute.solver.local_search.targets import Rewards
 from dilute.solver.params import Schedule

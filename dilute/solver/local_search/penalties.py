@@ -34,9 +34,7 @@ _ZERO, _UNIT, _STEEP = np.float32(0), np.float32(1), np.float32(1e6)
 
 class Penalties(NamedTuple):
     single: Bits  # [descriptor]: the match of a cell that holds only it
-    affected: (
-        Bits  # [descriptor]: hits that widening such a cell can add, and misses it can lose
-    )
+    affected: Bits  # [descriptor]: hits that widening such a cell can add, and misses it can lose
     value: NDArray[np.uint32]  # [column, bit of a match]: the cut's descriptor in that column
     lines: Reals
     marginals: Reals  # [bit of a match, does the row have it now?]: cost of a hit, worth of a miss

@@ -1,4 +1,4 @@
-"""A release that rows keep revising against prices, and prices that follow the release."""
+"""A release whose rows keep revising their cells against the prices."""
 
 from __future__ import annotations
 
@@ -10,30 +10,17 @@ import numpy as np
 from dilute.clock import Clock
 from dilute.problem.objectives import Scorer
 from dilute.solver.cores import Cores
-from dilute.solver.cut_pool import RUNAWAY, CutPool
-from dilute.solver.linearisation import FIELDS, NEVER, PER_HIT
+from dilute.solver.cut_pool import CutPool
+from dilute.solver.linearisation import NEVER, PER_HIT
 from dilute.solver.local_search.choice import Row
-from dilute.solver.local_search.penalties import HALF_STIFFNESS, REACH, Penalties
-from dilute.solver.local_search.sweep import Candidate, Matches, Moves, Search, sweep
+from dilute.solver.local_search.penalties import Penalties
+from dilute.solver.local_search.pricing import PER_STEP, PricedSearch, Stage
+from dilute.solver.local_search.sweep import Candidate, Matches, Search, sweep
 from dilute.solver.local_search.targets import Targets
 from dilute.solver.params import SearchParams
 from mining.blocks import Blocks
-from mining.compiled import Bits, Codes, Flags, Floats, Ints
+from mining.compiled import Bits, Flags, Floats, Ints
 from mining.counts import count
-
-# Work units of each activity, set so that a unit takes about a second.
-_PER_STEP, _PER_WORD, _PER_CUT, _PER_REFRESH, _PER_BATCH = 2.5e-9, 1.2e-9, 4e-7, 8e-4, 8e-5
-
-
-@dataclass(frozen=True)
-class Stage:
-    """One point of a `Schedule`, in the problem's own units."""
-
-    moves: Moves
-    stiffness: float  # of a cut on one row; larger cuts are softer
-    exact_penalty: float
-    price_step: float
-    margin: float  # how near to possible an implication must be to be watched, in rows
 
 
 @dataclass
@@ -45,7 +32,7 @@ class _Stretch:
     visited: int = 0
 
 
-class LocalSearch:
+class LocalSearch(PricedSearch):
     """The release may break cuts while the search runs; `annealing.make_valid` brings it back.
 
     With more cores, each stretch of rows runs on its own copy of the penalties and counts its
@@ -62,10 +49,9 @@ class LocalSearch:
         cores: Cores | None = None,
         scorer: Scorer | None = None,
     ) -> None:
-        self.pool, self.rng, self.clock, self.params = pool, rng, clock, params
+        super().__init__(pool, start, rng, clock, params)
         self.cores, self.scorer = cores or Cores(), scorer or Scorer(pool.problem.scores)
-        self.sweeps = self.refresh_time = self.predicted_rise = 0.0
-        self.refreshes = 0
+        self.predicted_rise = 0.0
         self._sets = pool.problem.sets
         # No word of a bit set may have two writers.
         firsts = (
@@ -73,10 +59,6 @@ class LocalSearch:
         )
         sizes = np.diff(firsts, append=start.rows)
         self._stretches = list(map(_Stretch, firsts.tolist(), sizes.tolist()))
-        self._margin = 2.0
-        self._work_per_row = 0.0
-        self._safe_rows = 16.0  # visits between refreshes that let no unwatched cut run away
-        self._unmined_rows = 0
         self.restart(start)
         self.aim(None)
 
@@ -102,29 +84,6 @@ class LocalSearch:
     def hidden_cells(self) -> int:
         return int(self._hidden.sum())
 
-    @property
-    def breaks_cuts(self) -> bool:
-        """Is a watched cut exceeded? Straight after `refresh`, that covers all cuts."""
-        return bool((self.pool.excess > 0).any())
-
-    def refresh(self, margin: float) -> None:
-        began, params = self.clock.now, self.params.pool
-        most_new = params.new_cuts + int(np.count_nonzero(self.pool.prices)) // 4
-        self.pool, self._margin = self.pool.refreshed(self.release, margin, most_new), margin
-        self._penalties = Penalties.of(self.pool)
-        work = _PER_REFRESH + _PER_CUT * len(self.pool.lines)
-        work += _PER_WORD * self.pool.visited * (self.release.sup.shape[1] + 60)
-        self.clock.spend(work)
-        self.refresh_time, self.refreshes = self.clock.now - began, self.refreshes + 1
-        self._mining_debt = work * (1 - params.mining_share) / params.mining_share
-        if self.pool.worst_new > RUNAWAY * margin:
-            self._safe_rows = max(min(self._safe_rows, self._unmined_rows) / 2, 16)
-        else:
-            self._safe_rows = min(self._safe_rows * 1.5, 1e12)
-        worth_mining_for = min(work / 8 / (self._work_per_row or 1e-4), self.release.rows / 2)
-        self._safe_rows = max(self._safe_rows, worth_mining_for)
-        self._unmined_rows = 0
-
     def follow(self, guide: CutPool, stage: Stage) -> None:
         """Sweep once, as if the rows still to come were already widened as the guide's are."""
         problem, watched = self.pool.problem, guide.watched
@@ -142,35 +101,7 @@ class LocalSearch:
         self._unmined_rows = 0
         self.refresh(stage.margin)
 
-    def waive(self, waived: Codes) -> None:
-        """Let these implications, and no others, be possible along with their extensions."""
-        self.pool = self.pool.waiving(waived)
-        self.refresh(self._margin)
-
-    def advance(self, stage: Stage, sweeps: float, *, mine: bool = True) -> None:
-        """Visit at most that share of the rows, then move the prices."""
-        if mine and (self._mining_debt <= 0 or self._unmined_rows >= self._safe_rows - 1):
-            self.refresh(stage.margin)
-        rows, pool = self.release.rows, self.pool
-        batch_work = max(self.params.pool.batch_work, _PER_STEP * 200 * len(pool.lines))
-        affordable = batch_work / self._work_per_row if self._work_per_row else 64
-        visits = max(int(min(sweeps * rows, affordable, self._safe_rows)), 1)
-        stiffness = stage.stiffness / pool.sizes
-        self._penalties.lines[:, REACH] = pool.prices / stiffness
-        self._penalties.lines[:, HALF_STIFFNESS] = stiffness / 2
-        visits, work = self._sweep(stage, visits)
-        self._work_per_row = work / visits
-        self._unmined_rows += visits
-        self.sweeps += visits / rows
-        pool.lines[:] = self._penalties.lines[:, :FIELDS]
-        step = stage.price_step * visits / rows * stiffness * pool.excess
-        np.maximum(pool.prices + step, 0, out=pool.prices)
-        work += _PER_BATCH + _PER_STEP * 10 * len(pool.lines)
-        self.clock.spend(work)
-        self._mining_debt -= work
-
     def _sweep(self, stage: Stage, visits: int) -> tuple[int, float]:
-        """Return the visits made, and the work of the busiest thread."""
         threads = (
             1 if stage.exact_penalty else min(self.cores.free(self.clock), len(self._stretches))
         )
@@ -208,4 +139,4 @@ class LocalSearch:
         given = self._sets, self.scorer.scores, self._targets, penalties, candidate, stage.moves
         search = Search(*given, Row.empty(self._sets), Matches.empty(penalties))
         skip, stretch.visited = stretch.visited, stretch.visited + visits
-        return lambda: _PER_STEP * sweep(search, stretch.first, stretch.size, skip, visits)
+        return lambda: PER_STEP * sweep(search, stretch.first, stretch.size, skip, visits)

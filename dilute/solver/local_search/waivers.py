@@ -8,7 +8,7 @@ import numpy as np
 
 from dilute.problem import implications
 from dilute.solver import linearisation
-from dilute.solver.local_search.search import LocalSearch
+from dilute.solver.local_search.pricing import PricedSearch
 from dilute.solver.params import WaiverParams
 from mining.compiled import Codes, Floats
 from mining.counts import count
@@ -26,7 +26,7 @@ class Waivers:
         self._round = 0
         self._failed = implications.none()
 
-    def update(self, search: LocalSearch, progress: float) -> None:
+    def update(self, search: PricedSearch, progress: float) -> None:
         (first, last), rounds = self._params.span, self._params.rounds
         due = first + (last - first) * self._round / (rounds - 1)
         if not search.pool.problem.budget or self._round == rounds or progress < due:
@@ -39,7 +39,7 @@ class Waivers:
         if not possible.all() or len(waived) < wanted:
             search.waive(self._topped_up(search, waived[possible], wanted))
 
-    def _topped_up(self, search: LocalSearch, waived: Codes, wanted: int) -> Codes:
+    def _topped_up(self, search: PricedSearch, waived: Codes, wanted: int) -> Codes:
         pool = search.pool
         costliest = pool.by_price()[: self._params.candidates]
         candidates = implications.ordered(costliest, implications.generalisations(costliest))
@@ -61,7 +61,7 @@ class Waivers:
             prices = prices * ~covers[best]
         return waived
 
-    def _chances(self, search: LocalSearch, candidates: Codes) -> Floats:
+    def _chances(self, search: PricedSearch, candidates: Codes) -> Floats:
         """Roughly how likely each is to become possible once nothing holds it back."""
         problem = search.pool.problem
         now, before = count(search.release, candidates), count(problem.floor, candidates)
