@@ -8,6 +8,7 @@ from dilute.errors import CheckError, DiluteError, InputError, RequirementError
 
 if TYPE_CHECKING:
     from dilute.api.audit import audit
+    from dilute.api.estimate import CrossTab, estimate
     from dilute.api.mine.api import mine
     from dilute.api.optimize.api import optimize
     from dilute.api.optimize.result import Result
@@ -27,6 +28,7 @@ __version__ = "0.2.0"
 __all__ = [
     "Audit",
     "CheckError",
+    "CrossTab",
     "DiluteError",
     "InputError",
     "Prepared",
@@ -39,6 +41,7 @@ __all__ = [
     "Verdict",
     "__version__",
     "audit",
+    "estimate",
     "init",
     "mine",
     "optimize",
@@ -51,6 +54,7 @@ __all__ = [
 # Loaded on first use: numba, pandas and OR-Tools take a second that `--help` should not pay.
 _MODULE_OF = {
     "Audit": "dilute.audits.results",
+    "CrossTab": "dilute.api.estimate",
     "Prepared": "dilute.preparation.prepared",
     "Proposal": "dilute.api.prepare",
     "Result": "dilute.api.optimize.result",
@@ -59,6 +63,7 @@ _MODULE_OF = {
     "Study": "dilute.studies.results",
     "Verdict": "dilute.releases.verdict",
     "audit": "dilute.api.audit",
+    "estimate": "dilute.api.estimate",
     "init": "dilute.api.prepare",
     "mine": "dilute.api.mine.api",
     "optimize": "dilute.api.optimize.api",

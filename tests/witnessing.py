@@ -117,3 +117,21 @@ def random_case(random, features=(), sets=6):
             groups[released[0]] |= row[1] or set()
         case.quasi, case.sensitive, case.diversity = (0,), (1,), min(map(len, groups.values()))
     return case, original
+
+
+def skewed_release(random, rows=3000):
+    """A table in which each column leans on the one before, and a widening that hides every `1`
+    and only some of the rest, so that even draws are far off. `c2` has some unknown cells."""
+    original = []
+    for _ in range(rows):
+        row = [random.choices("012", [6, 1, 3])[0]]
+        for _ in range(3):
+            row.append(row[-1] if random.random() < 0.6 else random.choice("012"))
+        original.append([frozenset(value) for value in row])
+        if random.random() < 0.05:
+            original[-1][2] = None
+
+    def widen(cell):
+        return cell | set("01") if cell and ("1" in cell or random.random() < 0.6) else cell
+
+    return original, [[widen(cell) for cell in row] for row in original]

@@ -16,7 +16,17 @@ from dilute.cli.streams import guarded_streams
 from dilute.cli.terminal import say
 from dilute.errors import DiluteError, naming_flags
 
-_COMMANDS = ("optimize", "mine", "verify", "audit", "study", "init", "prepare", "sample")
+_COMMANDS = (
+    "optimize",
+    "mine",
+    "verify",
+    "audit",
+    "study",
+    "init",
+    "prepare",
+    "sample",
+    "estimate",
+)
 
 
 class _Commands(click.Group):

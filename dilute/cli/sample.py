@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-import dilute
 from dilute.cli.parameters import json_flag, with_options
 from dilute.cli.terminal import say, show_json
 from dilute.errors import InputError
@@ -16,11 +15,14 @@ from dilute.options.sample import SampleOptions
 @with_options(SampleOptions)
 @json_flag
 def sample(release: str, as_json: bool, **options: Any) -> None:
-    """Draw one ordinary table from a release, for tools that cannot read sets."""
+    """Draw an ordinary table with the original's rules, for tools that cannot read sets."""
+    from dilute.api.sample import draw_sample
+
     if options["out"] is None:
         raise InputError("--out is required: name the file to write, such as --out sample.csv")
-    rows, columns = dilute.sample(release, **options).shape
+    table, assurances, cautions = draw_sample(release, SampleOptions.parse(options))
     if as_json:
-        show_json({"out": options["out"], "rows": rows, "columns": columns})
+        shape = {"rows": len(table), "columns": len(table.columns)}
+        show_json({"out": options["out"], **shape, "notes": assurances + cautions})
     else:
-        say(f"Wrote {options['out']}: {rows:,} rows, each cell drawn evenly from its set.")
+        say(f"Wrote {options['out']}: {len(table):,} rows.", *assurances, *cautions)

@@ -1,1 +1,1 @@
-"""Releases: their manifest, publishing, opening, verifying and sampling."""
+"""Releases: their manifest, publishing, opening and verifying."""

@@ -3,6 +3,7 @@
 from dilute.witnesses.counts import Counts, make_counts
 from dilute.witnesses.deduction import Deductions, deduce
 from dilute.witnesses.drawing import Witness, draw_witness
+from dilute.witnesses.estimates import member_weights
 from dilute.witnesses.promises import Promises
 
 __all__ = [
@@ -13,4 +14,5 @@ __all__ = [
     "deduce",
     "draw_witness",
     "make_counts",
+    "member_weights",
 ]

@@ -56,9 +56,7 @@ def _list_members(tree: Tree, members: Bits, row: int, work: Scratch) -> None:
 
 
 @inline
-def _subtree_weight(
-    weights: Floats, offset: int, work: Scratch, choice: int, column: int
-) -> float:
+def _subtree_weight(weights: Floats, offset: int, work: Scratch, choice: int, column: int) -> float:
     total = 0.0
     for i in range(work.sizes[column]):
         total += weights[offset + work.values[column, i]] * work.below[choice, column, i]
