@@ -14,8 +14,8 @@ from dilute.tables.names import name_columns
 # Commas count as spaces, and the end of a line closes a quote.
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?"""
 _TOKEN = re.compile(rf"""{_QUOTED}|[{{}}]|%.*|[^\0- ,{{}}%'"]+""")
-# For version 1, % began a comment only at the start of a word, and an empty field was unknown.
-_VERSION_1_TOKEN = re.compile(rf"""{_QUOTED}|[{{}}]|^%.*|[^\0- ,{{}}'"]+|(?<![^,])(?= *(?:,|$))""")
+# For version 1, % began a comment only at the start of a line, and an empty field was unknown.
+_VERSION_1_TOKEN = re.compile(rf"""{_QUOTED}|[{{}}]|[^\0- ,{{}}'"]+|(?<![^,])(?= *(?:,|$))""")
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)")
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _NUMERIC = ("numeric", "real", "integer")
@@ -45,7 +45,7 @@ def read_arff(text: str, label: str, version: int) -> TextTable:
 def _tokenize(text: str, token: re.Pattern[str]) -> _Lines:
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         tokens = [found for found in token.findall(line.strip()) if found[:1] != "%"]
-        if line.strip() and tokens:
+        if tokens and line.lstrip()[:1] not in ("", "%"):
             yield number, tokens
 
 

@@ -9,7 +9,6 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -65,11 +64,6 @@ def read_statistical(
     given: dict[str, Any] = {}
     if encoding and kind != "por":
         given["encoding"] = codecs.lookup(encoding).name
-    if kind == "sas7bdat" and (catalog := _sas_catalog(path)):
-        with parsing(f"the catalog beside {label}", "SAS formats"):
-            formats = pyreadstat.read_sas7bcat(io.BytesIO(catalog.read_bytes()), **given)[1]
-    else:
-        formats = None
     fix = f"save it as CSV or, if its text is the trouble, give {named('encoding')}"
     with parsing(label, "an SPSS, Stata or SAS file", fix):
         about = read(io.BytesIO(data), metadataonly=True, **given)[1]
@@ -78,19 +72,21 @@ def read_statistical(
     singles = [name for name, stored in about.readstat_variable_types.items() if stored == "float"]
     narrow = frame[singles].select_dtypes(float)
     table = read_frame(frame.astype(dict.fromkeys(narrow, np.float32)), label)
-    label_sets = (formats or about).value_labels
-    columns = {
-        name: _labelled(texts, label_sets.get(about.variable_to_label.get(name), {}))
-        for name, texts in table.columns.items()
-    }
-    notes = ["took value labels from the SAS catalog beside the file"] if formats else []
-    return replace(table, columns=columns, notes=(*table.notes, *notes))
+    labels, notes = about.variable_value_labels, table.notes
+    catalogs = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
+    if kind == "sas7bdat" and (catalog := next(filter(Path.is_file, catalogs), None)):
+        with parsing(f"the catalog beside {label}", "SAS formats", "move it away"):
+            formats = pyreadstat.read_sas7bcat(io.BytesIO(catalog.read_bytes()), **given)[1]
+        by_format = {_sas_format(name): found for name, found in formats.value_labels.items()}
+        labels = {c: by_format.get(_sas_format(f), {}) for c, f in about.variable_to_label.items()}
+        notes += ("took value labels from the SAS catalog beside the file",)
+    columns = {n: _labelled(cells, labels.get(n, {})) for n, cells in table.columns.items()}
+    return TextTable(columns, notes)
 
 
-def _sas_catalog(path: Path) -> Path | None:
-    """SAS keeps value labels in a file of their own, which it calls `formats` by default."""
-    places = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
-    return next((place for place in places if place.is_file()), None)
+def _sas_format(name: str) -> str:
+    """A format's name without its width, which `SEX6.` has at its end."""
+    return name.rstrip("0123456789.").upper()
 
 
 def _labelled(texts: Texts, labels: dict[Any, str]) -> Texts:

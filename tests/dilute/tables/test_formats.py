@@ -1,4 +1,6 @@
+import gzip
 from datetime import date, datetime
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -142,7 +144,7 @@ def test_broken_arff(rest, message, tmp_path):
 
 
 def test_arff_is_read_for_an_old_release_as_it_was_then(tmp_path):
-    header = "@relation r\n@attribute 'visit date' numeric\n@attribute n integer\n"
+    header = "@relation r\n% a,\n@attribute 'visit date' numeric\n@attribute n integer\n"
     (tmp_path / "t.arff").write_text(header + "@attribute s {5%,'?'}\n@data\n1.0,1.9,5%\n2,,'?'\n")
     expected = {"visit": ["1.0", "2"], "n": ["1", None], "s": ["5%", None]}
     assert cells_of(read_as_version_1(tmp_path / "t.arff").table) == expected
@@ -190,6 +192,16 @@ def test_stata_s_lettered_missing_values_are_unknown(tmp_path):
     path = tmp_path / "t.dta"
     pyreadstat.write_dta(frame, path, variable_value_labels=labels, missing_user_values=missing)
     assert cells_of(read(path).table)["x"] == ["one", None]
+
+
+def test_sas_takes_labels_from_a_catalog_beside_it(tmp_path):
+    """ReadStat wrote these files. The last `sex` is the special missing value .R."""
+    saved, path = Path(__file__).parent / "saved", tmp_path / "visits.sas7bdat"
+    path.write_bytes(gzip.decompress((saved / "visits.sas7bdat.gz").read_bytes()))
+    assert cells_of(read(path).table) == {"sex": ["1", "2", None], "age": ["30", "41", "52.5"]}
+    catalog = gzip.decompress((saved / "visits.sas7bcat.gz").read_bytes())
+    (tmp_path / "formats.sas7bcat").write_bytes(catalog)
+    assert cells_of(read(path).table)["sex"] == ["female", "male", None]
 
 
 @pytest.mark.parametrize("write", [pyreadstat.write_xport, pyreadstat.write_por])

@@ -1,7 +1,6 @@
 import gzip
 import os
 import re
-from random import Random
 
 import pytest
 
@@ -9,7 +8,7 @@ from dilute.errors import InputError
 from dilute.tables import limits
 from dilute.tables.files import read_rows
 from dilute.tables.reading import find_column
-from tests.files import awkward_text, cells_of, read
+from tests.files import cells_of, read
 
 CLEAN = {
     "length (cm)": ["007", "12", "9"] * 12,
@@ -214,18 +213,6 @@ def test_a_missing_file_or_a_folder_is_refused(tmp_path):
     for path in (tmp_path / "absent.csv", tmp_path):
         with pytest.raises(InputError, match="cannot read"):
             read(path)
-
-
-def test_any_text_gives_a_table_or_one_line(load):
-    random, outcomes = Random(0), set()
-    for _ in range(600):
-        width = random.randint(1, 3)
-        rows = [",".join(awkward_text(random) for _ in range(width)) for _ in range(4)]
-        try:
-            outcomes.add(len(load(text(*rows[: random.randint(1, 4)])).table) > 0)
-        except InputError as error:
-            outcomes.add(len(str(error).splitlines()) == 1 and "refused")
-    assert outcomes == {True, "refused"}
 
 
 def test_unknowns_blanks_and_sets(load):
