@@ -12,7 +12,7 @@ def frame_with(**columns):
     """The given columns as text, beside a harmless column `noise` and a decision `d`."""
     rows, rng = len(next(iter(columns.values()))), random.Random(0)
     extra = {
-        "noise": ["abc"[row % 3] for row in range(rows)],
+        "noise": random.Random(1).sample(["abc"[row % 3] for row in range(rows)], rows),
         "d": ["yes", "no"] + [rng.choice(["yes", "no"]) for _ in range(rows - 2)],
     }
     return pd.DataFrame(extra | {name: list(map(str, cells)) for name, cells in columns.items()})

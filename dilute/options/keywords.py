@@ -92,10 +92,12 @@ class TableKeywords(ReadingKeywords, total=False):
     """Start a bin at each of these values."""
     notation: ByColumn[str]
     """How this column is written: decimal-point, decimal-comma, day-first, month-first."""
+    last_year: ByColumn[int]
+    """The last year that two digits stand for in this column's dates."""
     min_count: int | None
-    """Pool values that fewer rows have: 5 in tables of over 100 rows, else 1."""
+    """Pool values that fewer people have: 5, or 3 up to 100 rows, or 1 up to 20."""
     allow_copy: Many[str]
-    """Release this column though it copies the decision."""
+    """Release this column though it gives another away."""
     ordered: ByColumn[Many[Any]]
     """Widen this column only to unbroken ranges, in natural order or the one listed."""
     hierarchy: ByColumn[FilePath]

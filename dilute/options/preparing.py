@@ -11,6 +11,7 @@ from dilute.options.definition import flag, option
 from dilute.options.reading import ReadingOptions
 
 EVERY_COLUMN = ""  # no heading is empty
+NOBODY = "none"  # for `person`, unless a column is called so
 NOTATIONS = ("decimal-point", "decimal-comma", "day-first", "month-first")
 
 _Value = TypeVar("_Value")
@@ -47,7 +48,10 @@ class TableOptions(ReadingOptions):
     decision: str | None = option(None, values.text, "The column that rules predict.", "COL")
     as_is: bool = flag("Do not bin, pool or drop anything.")
     person: str | None = option(
-        None, values.text, "This column says whose each row is. It is not released.", "COL"
+        None,
+        values.text,
+        f"The column that says whose each row is, or {NOBODY}. It is not released.",
+        "COL",
     )
     drop: tuple[str, ...] = option((), values.texts, "Leave this column out.", "COL", many=True)
     category: tuple[str, ...] = option(
@@ -79,14 +83,21 @@ class TableOptions(ReadingOptions):
         "COL=NOTATION",
         many=True,
     )
+    last_year: tuple[tuple[str, int], ...] = option(
+        (),
+        values.by_column(values.whole(1100)),
+        "The last year that two digits stand for in this column's dates.",
+        "COL=YEAR",
+        many=True,
+    )
     min_count: int | None = option(
         None,
         values.whole(1),
-        "Pool values that fewer rows have: 5 in tables of over 100 rows, else 1.",
+        "Pool values that fewer people have: 5, or 3 up to 100 rows, or 1 up to 20.",
         "K",
     )
     allow_copy: tuple[str, ...] = option(
-        (), values.texts, "Release this column though it copies the decision.", "COL", many=True
+        (), values.texts, "Release this column though it gives another away.", "COL", many=True
     )
     ordered: tuple[tuple[str, tuple[str, ...]], ...] = option(
         (),

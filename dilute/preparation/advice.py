@@ -1,6 +1,6 @@
 """Refusing thresholds at which the guarantee would say nothing, and naming better ones."""
 
-from dilute.errors import InputError
+from dilute.errors import InputError, named
 from dilute.options.thresholds import ThresholdOptions
 from dilute.preparation.limits import refusing_too_many
 from dilute.preparation.prepared import Prepared
@@ -17,8 +17,8 @@ def check_thresholds(prepared: Prepared, options: ThresholdOptions) -> None:
     if "accuracy" not in options.given and not thresholds.min_z and share >= thresholds.accuracy:
         raise InputError(
             f"{float(share):.0%} of rows have {prepared.decision}={value}, so nearly any condition "
-            f"meets the default accuracy of {float(thresholds.accuracy):g}; give --accuracy or "
-            f"--min-z: {_better(prepared, thresholds)}"
+            f"meets the default accuracy of {float(thresholds.accuracy):g}; give "
+            f"{named('accuracy')} or {named('min_z')}: {_better(prepared, thresholds)}"
         )
     with refusing_too_many():
         rules = minimal_rules(Blocks.of(prepared.mined, prepared.decision), thresholds)
@@ -32,6 +32,6 @@ def check_thresholds(prepared: Prepared, options: ThresholdOptions) -> None:
 def _better(prepared: Prepared, thresholds: Thresholds) -> str:
     found = suggest(prepared.mined, prepared.decision, thresholds)
     if found is None:
-        return "nothing here seems to predict the decision, so check --decision"
+        return f"nothing here seems to predict the decision, so check {named('decision')}"
     drop_z = " (with no threshold on z)" if thresholds.min_z and not found.thresholds.min_z else ""
     return f"{found}{drop_z}"

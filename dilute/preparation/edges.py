@@ -12,7 +12,7 @@ Grid = Callable[[float], Iterator[tuple[float, float]]]
 
 _FINENESS_COST = 0.2  # the next finer grid must come this share of a bin nearer to the target
 _MONTH_STEPS = (120, 60, 12, 3, 1)
-_SHORT_PERIOD = 92  # days; over a longer period no edge falls within a month
+SHORT_PERIOD = 92  # days; over a longer period no edge falls within a month
 
 
 def round_edges(values: Floats, counts: Ints, bins: int, least: int, grid: Grid) -> list[float]:
@@ -65,7 +65,7 @@ def date_grid(days: Floats) -> Grid:
         month = int(np.datetime64(int(day), "D").astype("datetime64[M]").astype(np.int64))
         for step in _MONTH_STEPS:
             yield _first_day(month // step * step), _first_day((month // step + 1) * step)
-        if np.ptp(days) <= _SHORT_PERIOD:
+        if np.ptp(days) <= SHORT_PERIOD:
             yield day, day + 1
 
     return grid

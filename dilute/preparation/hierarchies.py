@@ -1,13 +1,12 @@
 """Hierarchies in ARX's CSV form: a line for each value, followed by its ever wider groups."""
 
-import csv
-import io
 from collections import defaultdict
 from pathlib import Path
 
 from dilute.errors import InputError
 from dilute.preparation.recoding import OTHER
 from dilute.tables.cells import BLANK, spelling_key
+from dilute.tables.files import read_rows
 from mining.table import Column
 
 
@@ -17,7 +16,7 @@ def read_groups(path: Path, column: Column) -> tuple[frozenset[str], ...]:
     The groups are published, so their names, and values that are not released, stay behind.
     `(other)` and `(blank)` need no line: without one they join only a group that holds everything.
     """
-    lines = _read_lines(path, {spelling_key(value) for value in column.domain})
+    lines = _read_lines(path)
     members: defaultdict[tuple[int, str], set[str]] = defaultdict(set)
     unlisted = set()
     for value in column.domain:
@@ -33,29 +32,12 @@ def read_groups(path: Path, column: Column) -> tuple[frozenset[str], ...]:
     return tuple(sorted((g for g in groups if len(g) > 1), key=lambda g: (len(g), sorted(g))))
 
 
-def _read_lines(path: Path, values: set[str]) -> dict[str, tuple[str, ...]]:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        readings = [_split(text, separator) for separator in ";,\t"]
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}; check --hierarchy") from None
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise InputError(f"{path} is not UTF-8 CSV ({error}); save it as that") from None
-    # The separator is the one that sets the column's values apart from their groups.
-    rows = max(readings, key=lambda rows: sum(len(r) > 1 and r[0] in values for r in rows))
-    if not rows or min(map(len, rows)) < 2:
-        raise InputError(f"{path} needs a value and its groups on each line, as in nurse;health;*")
+def _read_lines(path: Path) -> dict[str, tuple[str, ...]]:
+    rows = [[spelling_key(cell) for cell in row] for row in read_rows(path)]
     lines: dict[str, tuple[str, ...]] = {}
-    for value, *groups in rows:
-        if lines.setdefault(value, tuple(groups)) != tuple(groups):
+    for value, *cells in rows or [[""]]:
+        if not (groups := tuple(filter(None, cells))):
+            raise InputError(f"{path} needs a value and its groups on each line: nurse;health;*")
+        if lines.setdefault(value or BLANK, groups) != groups:
             raise InputError(f"{path} has two different lines for {value!r}; remove one")
     return lines
-
-
-def _split(text: str, separator: str) -> list[list[str]]:
-    rows = []
-    for row in csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True):
-        cells = [spelling_key(cell.strip()) for cell in row]
-        if any(cells):
-            rows.append([cells[0] or BLANK, *filter(None, cells[1:])])
-    return rows

@@ -12,34 +12,36 @@ from dilute.preparation.profile import FEW, Profile
 from mining.compiled import Floats
 
 SMALL_TABLE = 100  # rows; up to here, every value is rare
-RARE = 5  # rows
+RARE = 5  # people
+NAMES = "names"
 
 _MOST_CATEGORIES = 1_000
-_SHAPES = {
+_PERSONAL_SHAPES = {
     "e-mail addresses": r".*[\w.+-]@[\w-]+\.\w.*",
-    "web addresses": r"(?i)(https?://|www\.)\S+",
-    "network addresses": r"(?i)(?!\d+(\.\d{3}){3}$)\d{1,3}(\.\d{1,3}){3}|(\w\w[:-]){5}\w\w",
-    "keys": r"(?i)\{?(?=.*[a-f])(?=.*\d)[\da-f]{8}(-?[\da-f]{4}){2,}\}?",
     "account numbers": r"\d{3}-\d\d-\d{4}|(\d{4}[ -]){3}\d{4}|[A-Z]{2}\d\d( ?[A-Z\d]){12,30}",
     "phone numbers": r"[+0]\d([ ()/-]*\d){7,13}|(\+?1[ .-])?\(?\d{3}[ ).-]+\d{3}[ .-]\d{4}(x\d+)?",
+}
+_KEY = r"(?i)\{?(?=.*[a-f])(?=.*\d)[\da-f]{8}(-?[\da-f]{4}){2,}\}?"
+_OTHER_SHAPES = {
+    "web addresses": r"(?i)(https?://|www\.)\S+",
+    "network addresses": r"(?i)(?!\d+(\.\d{3}){3}$)\d{1,3}(\.\d{1,3}){3}|(\w\w[:-]){5}\w\w",
+    "keys": _KEY,
     "postcodes": r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d|\d{5}-\d{4}",
     "street addresses": r"(?is)\d+\w? (?!wheel).+ (street|st|road|rd|avenue|ave|lane|drive)\b.*",
 }
 _FULL_NAME = r"[^\W\d][^\s\d]*( [^\s\d]+){1,3}"
+_NUMBERED_LABEL = r"(?=\S*\d{3})\S*[^\W\d_]\S*|[\d/-]{5,}"  # such as CE899, unlike E11.9
+_MOST_LABEL_SHARE = 0.1  # of the rows, for one name or number; real categories are less even
 
 
 def why_identifying(profile: Profile) -> str | None:
     """What makes this column unfit for release, if anything."""
-    if not len(profile.filled):
+    if not len(profile.filled) or (
+        _holds_dates(profile) and not _heading_names_identifier(profile)
+    ):
         return None
-    is_date = profile.measure is not None and profile.measure.is_date
-    if is_date and not _heading_names_identifier(profile):
-        return None
-    for kind, shape in _SHAPES.items():
-        if profile.share_matching(shape) >= 0.5:
-            return kind
-    if _holds_names(profile):
-        return "names"
+    if reason := why_personal(profile) or _shape_among(_OTHER_SHAPES, profile):
+        return reason
     if _heading_names_identifier(profile):
         return "an identifier, by its heading"
     if profile.measure is None or holds_codes(profile):
@@ -47,12 +49,88 @@ def why_identifying(profile: Profile) -> str | None:
     return "serial numbers" if _holds_serials(profile, profile.measure.values) else None
 
 
+def why_personal(profile: Profile) -> str | None:
+    """What the values are, if they are of a kind that each belongs to one person."""
+    if not len(profile.filled) or _holds_dates(profile):
+        return None
+    return _shape_among(_PERSONAL_SHAPES, profile) or (NAMES if _holds_names(profile) else None)
+
+
+def heading_numbers_people(profile: Profile) -> bool:
+    """Such as `patient_id`, unlike `visit_id`."""
+    says_so = vocabulary.PERSON_NUMBER.fullmatch("".join(profile.words))
+    return bool(says_so) and _heading_names_identifier(profile)
+
+
+def is_key(profile: Profile) -> bool:
+    """Does each value stand for one thing, which may be a person, rather than for a place?"""
+    words = profile.words
+    if not words or _holds_dates(profile) or vocabulary.CONTACTS.intersection(words):
+        return False
+    is_headed = (words[0] == "id" or words[-1] in vocabulary.KEYS) and _heading_names_identifier(
+        profile
+    )
+    return is_headed or profile.share_matching(_KEY) >= 0.5 or _holds_numbered_labels(profile)
+
+
+def looks_like_labels(profile: Profile) -> bool:
+    """Could these be people's names or numbers, in any language?"""
+    if profile.measure:
+        return holds_codes(profile) and profile.share_matching(r"\d+") == 1
+    return look_like_full_names(profile) or profile.share_matching(r"\D*\d\d+\D*") >= 0.9
+
+
 def holds_codes(profile: Profile) -> bool:
-    """Are these digits labels, such as 007 or a postcode, rather than amounts?"""
-    if profile.share_matching(r"\d+") < 0.8 or (profile.measure and profile.measure.is_date):
+    """Are these digits labels, such as 007 or a diagnosis, rather than amounts?"""
+    if profile.share_matching(r"\d+(\.\d+)?") < 0.8 or _holds_dates(profile):
         return False
     is_named_so = vocabulary.CODES.intersection(profile.words[-1:])
-    return bool(is_named_so) or profile.share_matching(r"0\d\d+") > 0
+    return bool(is_named_so) or profile.share_matching(r"0\d\d+") > 0 or _are_scattered(profile)
+
+
+def _are_scattered(profile: Profile) -> bool:
+    """Amounts that repeat lie side by side or are round, and have as many decimals as each other.
+
+    Codes are equally long, and each is common though the numbers next to it never occur.
+    """
+    parts = [
+        m for text in profile.sample if (m := re.fullmatch(r"([1-9]\d{0,17})(?:\.(\d+))?", text))
+    ]
+    counts = profile.counts[profile.filled]
+    if len(parts) <= FEW or np.median(counts) < 3 or profile.share_matching(r"0\b.*") > 0:
+        return False
+    widths = np.bincount([len(part[1]) for part in parts])
+    decimals = np.bincount([len(part[2] or "") for part in parts])
+    is_round = sum(part[0][-1] in "059" for part in parts) > 0.75 * len(parts)
+    are_fractions = len(decimals) > 1 and (len(decimals) == 2 or decimals[-1] > 0.7 * len(parts))
+    inner = np.ptp(np.quantile([int(part[1]) for part in parts], [0.1, 0.9]))  # without any 999
+    is_sparse = inner > 4 * len(counts)
+    return is_sparse and widths.max() >= 0.8 * len(parts) and not (is_round or are_fractions)
+
+
+def _holds_dates(profile: Profile) -> bool:
+    return profile.measure is not None and profile.measure.is_date
+
+
+def _shape_among(shapes: dict[str, str], profile: Profile) -> str | None:
+    return next((k for k, shape in shapes.items() if profile.share_matching(shape) >= 0.5), None)
+
+
+def _each_covers_few(profile: Profile) -> bool:
+    counts = profile.counts[profile.filled]
+    return len(counts) > 2 * FEW and counts.max() < _MOST_LABEL_SHARE * counts.sum()
+
+
+def _holds_numbered_labels(profile: Profile) -> bool:
+    is_text = profile.measure is None or holds_codes(profile)
+    return is_text and _each_covers_few(profile) and profile.share_matching(_NUMBERED_LABEL) >= 0.9
+
+
+def look_like_full_names(profile: Profile) -> bool:
+    """Two to four words, of which neither the first nor the last is in lower case."""
+    full = [text.split() for text in profile.sample if re.fullmatch(_FULL_NAME, text[:300])]
+    capitalised = sum(not (words[0][0].islower() or words[-1][0].islower()) for words in full)
+    return capitalised >= 0.9 * len(profile.sample)
 
 
 def _holds_names(profile: Profile) -> bool:
@@ -65,6 +143,8 @@ def _holds_names(profile: Profile) -> bool:
     named = sum(map(_is_personal_name, profile.sample)) / distinct
     are_full = profile.share_matching(_FULL_NAME) >= 0.8
     if named >= 0.4 and (distinct > 2 or are_full):
+        return True
+    if look_like_full_names(profile) and _each_covers_few(profile):
         return True
     if sum(text[0].isupper() for text in profile.sample) < 0.8 * distinct:
         return False
@@ -132,11 +212,10 @@ def _why_too_varied(profile: Profile) -> str | None:
     if distinct > rows / 2 and (is_prose or vocabulary.NOTES.intersection(profile.words[-1:])):
         return "free text"
     if distinct > max(0.85 * rows, 3) or distinct > max(rows / 2, FEW):
-        return "nearly every row has its own value"
-    if len(profile.column) > SMALL_TABLE and distinct > FEW:
-        if counts[counts < RARE].sum() > rows / 2:
-            return "free text" if is_prose else "most rows have a rare value"
-        is_numbered = profile.share_matching(r"\D*\d{4,}\D*") >= 0.9
-        if is_numbered and distinct > 2 * FEW and counts.max() < rows / 20:
-            return "numbered labels that each cover few rows"
+        return "nearly everyone has their own value"
+    is_large = len(profile.column) > SMALL_TABLE
+    if is_large and distinct > FEW and counts[counts < RARE].sum() > rows / 2:
+        return "free text" if is_prose else "most people have a rare value"
+    if _holds_numbered_labels(profile):
+        return "numbered labels that each cover few rows"
     return "too many values" if (counts >= RARE).sum() > _MOST_CATEGORIES else None

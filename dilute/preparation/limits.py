@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from dilute.errors import InputError
+from dilute.errors import InputError, named
 from mining.apriori import TooManyImplicationsError
 from mining.table import Table
 
@@ -16,14 +16,14 @@ def check_width(columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise InputError(
             f"the table has {columns:,} columns and the limit is {MAX_COLUMNS:,}; "
-            "leave some out with --drop COL"
+            f"leave some out with {named('drop')}"
         )
 
 
 def check_size(table: Table) -> None:
     """Refuse a table that has too many values to mine."""
     largest = max(table.columns, key=lambda column: len(column.domain))
-    fix = f"leave {largest.name!r} out with --drop, or let preparation bin or pool it"
+    fix = f"leave {largest.name!r} out with {named('drop')}, or let preparation bin or pool it"
     if len(largest.domain) > MAX_VALUES:
         raise InputError(
             f"a column has {len(largest.domain):,} values and the limit is {MAX_VALUES:,}; {fix}"
@@ -43,5 +43,6 @@ def refusing_too_many() -> Iterator[None]:
         yield
     except TooManyImplicationsError as error:
         raise InputError(
-            f"{error}; lower --max-length, raise --support, or leave columns out with --drop"
+            f"{error}; lower {named('max_length')}, raise {named('support')}, "
+            f"or leave columns out with {named('drop')}"
         ) from None

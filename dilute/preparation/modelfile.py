@@ -73,7 +73,7 @@ def _override_comments(prepared: Prepared, options: InitOptions, folder: Path) -
     given = {name.casefold() for name, _ in options.edges}
     for name, bins in prepared.recipe.bins.items():
         if bins.edges and name.casefold() not in given:
-            yield "# " + _setting(f"edges.{_key(name)}", bins.written_edges(), folder)
+            yield "# " + _setting(f"edges.{_key(name)}", bins.notation.write(bins.edges), folder)
 
 
 def _setting(key: str, value: Any, folder: Path) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dilute.errors import InputError
-from dilute.preparation.bins import parse_values
+from dilute.errors import InputError, named
+from dilute.preparation.bins import Notation
 from dilute.preparation.profile import Profile
 from dilute.preparation.recoding import OTHER, reorder
 from dilute.preparation.vocabulary import LADDERS
@@ -29,9 +29,10 @@ def put_in_order(column: Column, listed: Sequence[str], notation: str | None) ->
     else:
         ranked = _by_amount(column, notation) or _by_ladder(values) or _by_first_number(values)
         if not ranked:
+            example = named("ordered", f"{column.name}=A,B,C")
             raise InputError(
-                f"--ordered finds no natural order in {column.name!r}; "
-                f'list its values from low to high, as in --ordered "{column.name}=A,B,C"'
+                f"{named('ordered')} finds no natural order in {column.name!r}; "
+                f"list its values from low to high, as in {example}"
             )
     placed = set(ranked)
     return reorder(column, [*ranked, *(v for v in column.domain if v not in placed)]), len(ranked)
@@ -40,7 +41,9 @@ def put_in_order(column: Column, listed: Sequence[str], notation: str | None) ->
 def _as_listed(name: str, values: list[str], listed: Sequence[str]) -> list[str]:
     rank = {spelling_key(value): index for index, value in enumerate(listed)}
     if missing := [value for value in values if spelling_key(value) not in rank]:
-        raise InputError(f"--ordered leaves out the value {missing[0]!r} of {name!r}; list it too")
+        raise InputError(
+            f"{named('ordered')} leaves out the value {missing[0]!r} of {name!r}; list it too"
+        )
     return sorted(values, key=lambda value: rank[spelling_key(value)])
 
 
@@ -66,7 +69,7 @@ def _by_first_number(values: list[str]) -> list[str]:
     firsts = {value: match[0] for value in values if (match := _FIRST_NUMBER.search(value))}
     if len(firsts) < max(len(values) - 1, 2):
         return []
-    numbers = parse_values([first.rstrip(",") for first in firsts.values()], "decimal-point")
+    numbers = Notation("decimal-point").parse([first.rstrip(",") for first in firsts.values()])
     sides = [
         bool(_ABOVE.search(spelling_key(v))) - bool(_BELOW.search(spelling_key(v))) for v in firsts
     ]

@@ -10,16 +10,14 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame
 
-from dilute.errors import InputError
+from dilute.errors import InputError, named
 from dilute.options.preparing import TableOptions
 from dilute.options.reading import ReadingOptions
-from dilute.preparation.bins import parse_values
-from dilute.preparation.choices import find_decision
-from dilute.preparation.conforming import conform
 from dilute.preparation.limits import check_size
 from dilute.preparation.people import number_people
 from dilute.preparation.planning import plan
 from dilute.preparation.recipe import Recipe
+from dilute.preparation.recoding import conform
 from dilute.preparation.roles import Role
 from dilute.preparation.steps import describe_role, list_steps, recall_roles
 from dilute.tables.cells import spelling_key
@@ -34,7 +32,7 @@ from mining.table import Column, Table
 class Prepared:
     """The table that the guarantee is about. Only its recipe may be published."""
 
-    raw: Table  # as read, identifiers included
+    raw: Table  # as read, identifiers included, and with a column for each answer
     table: Table
     decision: str
     recipe: Recipe
@@ -68,14 +66,14 @@ class Prepared:
 
     def rows_where(self, column: str, value: str) -> Flags:
         """The rows with this raw value or, failing that, this prepared one, such as a bin."""
-        name = find_column(self.raw.names, column, "--hide-rows")
+        name = find_column(self.raw.names, column, named("hide_rows"))
         wanted = spelling_key(value.strip())
         for table in (self.raw, self.table):
             if name in table.names:
                 codes = [i for i, v in enumerate(table[name].domain) if spelling_key(v) == wanted]
                 if (rows := np.isin(table[name].codes, codes)).any():
                     return rows
-        raise InputError(f"no row has {value!r} in column {name!r}; check --hide-rows")
+        raise InputError(f"no row has {value!r} in column {name!r}; check {named('hide_rows')}")
 
     def to_frame(self) -> DataFrame:
         return to_frame(self.table)
@@ -99,21 +97,13 @@ def load(source: Source, options: TableOptions, *, to_publish: bool = True) -> P
         options = replace(options, as_is=True)
         raw = replace(raw, notes=(*raw.notes, "this is a release, so it is not prepared again"))
     options = replace(options, drop=raw.still_there(options.drop))
-    decision = find_decision(raw.table.names, options)
-    roles, recipe = plan(raw.table, decision, options, to_publish=to_publish)
-    table = Table(tuple(role.column for role in roles if role.column is not None))
+    planned = plan(raw.table, options, to_publish=to_publish)
+    table = Table(tuple(role.column for role in planned.roles if role.column is not None))
     check_size(table)
-    return Prepared(
-        raw.table,
-        table,
-        decision,
-        replace(
-            recipe, reading=raw.record([role.name for role in roles if role.column is not None])
-        ),
-        raw.notes,
-        roles,
-        _find_people(raw.table, table, recipe),
-    )
+    reading = raw.record(_sources(table, planned.recipe))
+    recipe = replace(planned.recipe, reading=reading)
+    people = _find_people(raw.table, table, recipe)
+    return Prepared(planned.raw, table, planned.decision, recipe, raw.notes, planned.roles, people)
 
 
 def rebuild(
@@ -129,27 +119,38 @@ def rebuild(
     has no place for becomes unknown.
     """
     raw = reread_table(source, options, recipe.reading)
-    columns = [_rebuild_column(raw.table, name, tuple(d), recipe) for name, d in domains.items()]
-    table = Table(tuple(columns))
+    answers = (answer for name, answer in recipe.answers.items() if name in domains)
+    made = (answer.column(_released_column(raw.table, answer.question)) for answer in answers)
+    whole = Table((*raw.table.columns, *made))
+    table = Table(tuple(_rebuild_column(whole, n, tuple(d), recipe) for n, d in domains.items()))
     roles = tuple(recall_roles(raw.table, table, recipe))
     people = _find_people(raw.table, table, recipe)
-    return Prepared(raw.table, table, decision, recipe, raw.notes, roles, people)
+    return Prepared(whole, table, decision, recipe, raw.notes, roles, people)
+
+
+def _sources(released: Table, recipe: Recipe) -> list[str]:
+    """The raw columns that the released ones come from."""
+    return [recipe.answers[n].question if n in recipe.answers else n for n in released.names]
 
 
 def _find_people(raw: Table, released: Table, recipe: Recipe) -> Ints | None:
     if recipe.person is None:
         return None
-    names = {find_column(raw.names, name, "a released column") for name in released.names}
-    unreleased = [column for column in raw.columns if column.name not in names]
+    sources = {_released_column(raw, name).name for name in _sources(released, recipe)}
+    unreleased = [column for column in raw.columns if column.name not in sources]
     if recipe.person >= len(unreleased):
         raise InputError("the original lacks the column that says whose each row is; put it back")
     return number_people(unreleased[recipe.person])
 
 
+def _released_column(raw: Table, name: str) -> Column:
+    return raw[find_column(raw.names, name, "the original lacks a released column")]
+
+
 def _rebuild_column(raw: Table, name: str, domain: tuple[str, ...], recipe: Recipe) -> Column:
-    column = raw[find_column(raw.names, name, "the original lacks a released column")]
+    column = _released_column(raw, name)
     bins = recipe.bins.get(name)
     if bins and domain[: len(bins.labels)] != bins.labels:
         raise InputError(f"the manifest's bins and values of {name!r} disagree; restore it")
-    binned = bins.assign(parse_values(column.domain, bins.notation)) if bins else None
+    binned = bins.assign(bins.notation.parse(column.domain)) if bins else None
     return replace(conform(column, domain, binned, pooled=name in recipe.pooled), name=name)

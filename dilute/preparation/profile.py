@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 
 import numpy as np
 
-from dilute.preparation.bins import DATE_NOTATIONS, parse_values
+from dilute.preparation import vocabulary
+from dilute.preparation.bins import DATE_NOTATIONS, Notation
+from dilute.preparation.dates import USUAL_LAST_YEAR, likeliest_language
 from dilute.preparation.numbers import units
-from dilute.preparation.recoding import count_values
+from dilute.preparation.recoding import count_people
 from dilute.tables.cells import BLANK
 from mining.compiled import Floats, Ints
 from mining.table import Column
@@ -20,27 +23,32 @@ FEW = 12  # up to this many values are a scale or a list of categories
 _SAMPLE = 500
 _LEAST_PARSED = 0.8
 _MOST_WORDS_AMONG_NUMBERS = 6  # such as NA, none and refused
+_LONGEST_PLAN = 25 * 365  # days; dates over a longer period reach into the past, not the future
 
 
 @dataclass(frozen=True, eq=False)
 class Measure:
     """A column's values as numbers or days, NaN where a value is neither."""
 
-    notation: str
+    notation: Notation
     values: Floats
-    rival: str | None  # another notation that fits as well, and gives other values
+    has_rival: bool  # another notation fits as well, and gives other values
+    has_short_years: bool = False
 
     @property
     def is_date(self) -> bool:
-        return self.notation in DATE_NOTATIONS
+        return self.notation.is_date
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """A raw column under inspection. `notation` is the user's, if any."""
+    """A raw column under inspection. `notation` and `last_year` are the user's, if any."""
 
     column: Column
     notation: str | None = None
+    last_year: int | None = None
+    people: Ints | None = None
+    among_decimal_commas: bool = False  # other columns of the table have them
 
     @cached_property
     def words(self) -> list[str]:
@@ -48,9 +56,14 @@ class Profile:
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", self.column.name)
         return re.findall(r"[^\W\d_]+", spaced.replace("#", " number ").lower())
 
+    @property
+    def is_of_birth(self) -> bool:
+        return any(map(vocabulary.BIRTH.fullmatch, self.words))
+
     @cached_property
     def counts(self) -> Ints:
-        return count_values(self.column)
+        """How many people have each value."""
+        return count_people(self.column, self.people)
 
     @cached_property
     def filled(self) -> Ints:
@@ -77,39 +90,82 @@ class Profile:
         words = len(self.sample) - len(texts)
         if not self.notation and words > max(_MOST_WORDS_AMONG_NUMBERS, len(texts) / 4):
             return None
-        for pair in [(self.notation,)] if self.notation else _likely_notations(texts):
-            if max(_parsed_share(texts, n) for n in pair) >= _LEAST_PARSED or self.notation:
-                return self._best_measure(pair, texts)
+        for names in [(self.notation,)] if self.notation else self._likely_notations(texts):
+            rivals = [_in_best_language(name, texts) for name in names]
+            if max(_parsed_share(texts, n) for n in rivals) >= _LEAST_PARSED or self.notation:
+                return self._best_measure(rivals, texts)
         return None
 
-    def _best_measure(self, notations: tuple[str, ...], texts: list[str]) -> Measure | None:
+    def _likely_notations(self, texts: list[str]) -> list[tuple[str, ...]]:
+        """Groups of rival notations, in the order to try them."""
+        if not texts:
+            return []
+        numbers: tuple[str, ...] = ("decimal-point",)
+        if any(re.search(r",|\d\.\d{3}(?!\d)", text) for text in texts):
+            numbers = ("decimal-point", "decimal-comma")
+            if self.among_decimal_commas or _points_group_thousands(texts):
+                numbers = numbers[::-1]
+        has_slash = any("/" in text for text in texts)
+        dates = DATE_NOTATIONS[::-1] if has_slash else DATE_NOTATIONS
+        # Dates come first, since 19840131 would pass for a number.
+        could_be_dates = sum(len(text) > 5 for text in texts) >= _LEAST_PARSED * len(texts)
+        return [dates, numbers] if could_be_dates else [numbers]
+
+    def _best_measure(self, notations: list[Notation], texts: list[str]) -> Measure | None:
         """Read by the notation that fits the most values, the first on a tie."""
-        readings = {n: parse_values(self.column.domain, n) for n in notations}
+        most = max(_parsed_share(texts, n) for n in notations)
+        close = (n for n in notations if _parsed_share(texts, n) >= most * _LEAST_PARSED)
+        readings = {n: n.parse(self.column.domain) for n in close}
         misfits = {n: int(np.isnan(values).sum()) for n, values in readings.items()}
-        best = min(notations, key=misfits.__getitem__)
-        is_number = not self.notation and best not in DATE_NOTATIONS
-        if is_number and len(units(texts, decimal_comma=best == "decimal-comma")) > 1:
+        best = min(readings, key=misfits.__getitem__)
+        is_number = not self.notation and not best.is_date
+        if is_number and len(units(texts, decimal_comma=best.name == "decimal-comma")) > 1:
             return None
-        rivals = [
-            n
-            for n in notations
-            if misfits[n] == misfits[best] and not np.array_equal(readings[n], readings[best], True)
-        ]
-        return Measure(best, readings[best], rivals[0] if rivals else None)
+        has_rival = any(
+            misfits[n] == misfits[best] and not np.array_equal(values, readings[best], True)
+            for n, values in readings.items()
+        )
+        earlier = replace(best, last_year=USUAL_LAST_YEAR - 100)
+        if not best.is_date or np.array_equal(earlier.parse(texts), best.parse(texts), True):
+            return Measure(best, readings[best], has_rival)
+        best = replace(best, last_year=self.last_year or self._likeliest_last_year(best, texts))
+        return Measure(best, best.parse(self.column.domain), has_rival, has_short_years=True)
+
+    def _likeliest_last_year(self, notation: Notation, texts: list[str]) -> int:
+        """The century that keeps two-digit years closest together. Nobody is born in the future."""
+
+        def period(last_year: int) -> float:
+            days = replace(notation, last_year=last_year).parse(texts)
+            return round(float(np.nanmax(days) - np.nanmin(days)) / 365) * 365
+
+        this_year = date.today().year
+        past = [this_year, *range(this_year // 10 * 10 - 1, this_year - 30, -10)]
+        may_be_future = not self.is_of_birth and period(USUAL_LAST_YEAR) <= _LONGEST_PLAN
+        return min([USUAL_LAST_YEAR, *past] if may_be_future else past, key=period)
 
 
-def _likely_notations(texts: list[str]) -> list[tuple[str, ...]]:
-    """Groups of rival notations, in the order to try them."""
-    if not texts:
-        return []
-    has_comma = any("," in text or text.count(".") > 1 for text in texts)
-    numbers = ("decimal-point", "decimal-comma") if has_comma else ("decimal-point",)
-    has_slash = any("/" in text for text in texts)
-    dates = DATE_NOTATIONS[::-1] if has_slash else DATE_NOTATIONS
-    # Dates come first, since 19840131 would pass for a number.
-    could_be_dates = sum(len(text) > 5 for text in texts) >= _LEAST_PARSED * len(texts)
-    return [dates, numbers] if could_be_dates else [numbers]
+def _points_group_thousands(texts: list[str]) -> bool:
+    """Is 4.750 thousands, if it could as well be a fraction?
+
+    It is among sums of money, if most such numbers are round, or beside plain numbers: whoever
+    writes 4.750 for a fraction writes 850.000 too, and 4.751 is a long way from 850.
+    """
+    grouped = [found[0] for text in texts if (found := re.search(r"\d\.\d{3}", text))]
+    if not grouped or any("," in text for text in texts):
+        return False
+    round_share = sum(number.endswith("0") for number in grouped) / len(grouped)
+    plain = [text for text in texts if re.fullmatch(r"\D*[1-9]\d{0,2}\D*", text)]
+    has_hundreds = any(re.search(r"\d{3}", text) for text in plain)
+    is_money = any(re.search(r"[$£€]|EUR|kr|zł", text) for text in texts)
+    return is_money or has_hundreds or round_share > (0 if plain else 0.5)
 
 
-def _parsed_share(texts: list[str], notation: str) -> float:
-    return float(np.isfinite(parse_values(texts, notation)).sum()) / max(len(texts), 1)
+def _in_best_language(name: str, texts: list[str]) -> Notation:
+    plain = Notation(name)
+    if not plain.is_date or not (language := likeliest_language(texts)):
+        return plain
+    return max(plain, Notation(name, language), key=lambda n: _parsed_share(texts, n))
+
+
+def _parsed_share(texts: list[str], notation: Notation) -> float:
+    return float(np.isfinite(notation.parse(texts)).sum()) / max(len(texts), 1)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from dilute.options import values
+from dilute.preparation.answers import Answer
 from dilute.preparation.bins import Bins
 from dilute.preparation.recoding import OTHER
 from dilute.tables.cells import BLANK
@@ -30,6 +31,7 @@ class Recipe:
     hierarchies: dict[str, tuple[frozenset[str], ...]] = field(default_factory=dict)
     min_counts: dict[str, int] = field(default_factory=dict)  # see `least_counts`; 1 is not stated
     person: int | None = None  # which of the unreleased columns says whose each row is, from 0
+    answers: dict[str, Answer] = field(default_factory=dict)  # by released column
 
     @classmethod
     def as_is(cls) -> Recipe:
@@ -65,6 +67,7 @@ class Recipe:
             },
             "min_counts": self.min_counts,
             "person": self.person,
+            "answers": {name: asdict(answer) for name, answer in self.answers.items()},
         }
 
     @classmethod
@@ -86,6 +89,10 @@ class Recipe:
                 },
                 {name: values.whole(0)(least) for name, least in min_counts.items()},
                 None if person is None else values.whole(0)(person),
+                {
+                    name: Answer(**{key: values.text(text) for key, text in answer.items()})
+                    for name, answer in stored.get("answers", {}).items()
+                },
             )
         except (AttributeError, KeyError, OverflowError, TypeError) as error:
             raise ValueError(f"its recipe is damaged ({error!r})") from None

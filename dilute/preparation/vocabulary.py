@@ -8,7 +8,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 ANSWERS = _words("yes no true false none unknown other na n/a null")
-CODES = _words("code cd id zip zipcode postcode plz fips icd sku type category")
+CODES = _words("code cd id zip zipcode postcode plz fips icd diag dx sku type category")
 KEYS = _words("id ids uid uuid guid identifier key ref reference serial hash token")
 NUMBERS = _words("number no nr num nbr")
 KINDS = _words("type kind brand model status plan service")
@@ -33,6 +33,9 @@ _OTHER_OWNERS = _words(
     """account acct case child citizen cust emp family father guardian holder household member
     mother national parent record resident spouse staff tax visitor worker"""
 )
+_SUBJECTS = "|".join(
+    sorted(NUMBERED_PEOPLE | _words("child citizen cust emp member resident staff"))
+)
 _PEOPLE = "|".join(sorted(NAMED_PEOPLE | DESCRIBED_PEOPLE | NUMBERED_PEOPLE | _OTHER_OWNERS))
 
 # These match a heading's words run together, so that `patient_id` and `patientid` are alike.
@@ -45,6 +48,12 @@ PERSONAL_KEY = re.compile(
     r"|(ssn|socialsecurity|nhs|nationalinsurance|mrn|medicalrecord|passport|iban)(number|no)?"
     r"|.*(phone|mobile|card)(number|no)"
 )
+
+PERSON_NUMBER = re.compile(
+    rf".*({_SUBJECTS})(id|uid|uuid|number|no|nr|num|code|key|ref|)"
+    r"|(ssn|socialsecurity|nhs|nationalinsurance|mrn|medicalrecord|passport)(number|no)?"
+)
+BIRTH = re.compile(r"dob|born|.*(birth|geburt|geboor|naissance|nacimiento|nascit|nascim|urodz).*")
 
 TITLES = _words("mr mrs ms miss mx dr prof sir herr frau mme")
 

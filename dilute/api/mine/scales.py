@@ -9,7 +9,7 @@ import numpy as np
 
 from dilute.api.mine.subject import Subject
 from dilute.options.mine import MineOptions
-from dilute.preparation.bins import parse_values
+from dilute.preparation.bins import Bins, Notation
 from dilute.preparation.choices import Choice, gather_choices
 from dilute.preparation.identifiers import holds_codes
 from dilute.preparation.profile import Profile
@@ -21,14 +21,14 @@ from mining.table import Column
 
 @dataclass(frozen=True)
 class Amounts:
-    """Numbers or dates. `codes` stand for no amount, such as 999 for "never"."""
+    """Numbers or dates. `bins` know the codes that stand for no amount, such as 999."""
 
-    notation: str
-    codes: tuple[float, ...] = ()
+    notation: Notation
+    bins: Bins | None = None
 
     def locate(self, values: Sequence[str]) -> Floats:
-        amounts = parse_values(values, self.notation)
-        return np.where(np.isin(amounts, self.codes), np.nan, amounts)
+        amounts = self.notation.parse(values)
+        return self.bins.without_codes(amounts) if self.bins else amounts
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def _find_scale(column: Column, subject: Subject, choice: Choice) -> Scale | Non
     recipe = subject.recipe
     if column.name in subject.unbinned:
         bins = recipe.bins[column.name]
-        return Amounts(bins.notation, bins.codes)
+        return Amounts(bins.notation, bins)
     if column.name in recipe.ranked:
         return Ranks(column.domain[: recipe.ranked[column.name]])
     profile = Profile(column, choice.notation)

@@ -48,7 +48,7 @@ def test_a_default_accuracy_that_guessing_meets_is_refused():
 def test_too_many_implications_says_what_to_lower(monkeypatch):
     monkeypatch.setattr(apriori, "MAX_CANDIDATES", 500)
     message = refusal(prepare(CLINIC, decision="diagnosis"), support=0.001, max_length="all")
-    assert "lower --max-length" in message
+    assert "lower max_length" in message
 
 
 def test_ten_rows_by_thirty_columns_get_useful_thresholds():

@@ -71,7 +71,7 @@ def test_a_stray_number_is_not_named_even_in_a_small_table():
 def test_decimal_commas_give_the_bins_of_decimal_points():
     numbers = [f"{n * 37.25:,.2f}" for n in range(200)]
     german = [text.translate(str.maketrans(",.", ".,")) + " €" for text in numbers]
-    table = prepare(frame_with(a=numbers, b=german)).table
+    table = prepare(frame_with(a=numbers, b=german), allow_copy="b").table
     assert cells_of(table, "a") == cells_of(table, "b")
     assert len(table["a"].domain) == 5
 
@@ -103,5 +103,5 @@ def test_given_edges():
 
 @pytest.mark.parametrize("edges", ["x=65,18", "x=old", "x=", "noise=1,2"])
 def test_bad_edges(edges):
-    with pytest.raises(InputError, match="--edges"):
+    with pytest.raises(InputError, match="edges"):
         prepare(frame_with(x=[n % 80 for n in range(200)]), edges=edges)

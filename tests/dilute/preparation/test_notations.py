@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from dilute.preparation.bins import parse_values
+from dilute.preparation.bins import Notation
 
 
 @pytest.mark.parametrize(
@@ -29,12 +29,12 @@ from dilute.preparation.bins import parse_values
     ],
 )
 def test_numbers(text, notation, number):
-    assert parse_values([text], notation).tolist() == [number]
+    assert Notation(notation).parse([text]).tolist() == [number]
 
 
 @pytest.mark.parametrize("text", ["NA", "nan", "inf", "1e999", "3,5", "18-29", "1.2.3", "", "٣"])
 def test_what_is_no_number(text):
-    assert math.isnan(parse_values([text], "decimal-point")[0])
+    assert math.isnan(Notation("decimal-point").parse([text])[0])
 
 
 @pytest.mark.parametrize(
@@ -53,9 +53,9 @@ def test_what_is_no_number(text):
     ],
 )
 def test_dates(text, notation):
-    assert parse_values([text], notation).tolist() == [(date(1964, 3, 2) - date(1970, 1, 1)).days]
+    assert Notation(notation).parse([text]).tolist() == [(date(1964, 3, 2) - date(1970, 1, 1)).days]
 
 
 @pytest.mark.parametrize("text", ["2021-02-30", "2020.11", "1984", "soon"])
 def test_what_is_no_date(text):
-    assert math.isnan(parse_values([text], "day-first")[0])
+    assert math.isnan(Notation("day-first").parse([text])[0])

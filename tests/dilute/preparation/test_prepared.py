@@ -118,7 +118,7 @@ def test_a_copy_of_the_decision_stops_the_run(slips):
     frame = frame_with(x=["a", "b"] * 100)
     frame["flag"] = frame.d.map({"yes": "1", "no": "0"})
     frame.loc[: slips - 1, "flag"] = "0"
-    with pytest.raises(InputError, match=r"'flag' copies the decision.*--drop"):
+    with pytest.raises(InputError, match=r"'flag' copies the decision.*drop='flag'"):
         prepare(frame)
     assert "flag" in prepare(frame, allow_copy="flag").mined.names
 
@@ -143,12 +143,12 @@ def test_a_match_by_luck_in_a_tiny_table_is_no_copy():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"decision": None}, "--decision is required"),
+        ({"decision": None}, "decision is required"),
         ({"decision": "secret_id"}, "would be left out"),
         ({"decision": "site"}, "is constant"),
-        ({"drop": "d"}, "--drop names the decision"),
+        ({"drop": "d"}, "drop names the decision"),
         ({"drop": "pai"}, "pay"),
-        ({"drop": "pay", "bins": "pay=3"}, "--drop and --bins both"),
+        ({"drop": "pay", "bins": "pay=3"}, "drop and bins both"),
         ({"drop": ["noise", "pay", "born", "job", "kids"]}, "no column is left"),
     ],
 )
