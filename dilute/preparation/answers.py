@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -68,8 +69,8 @@ def _parts(text: str, separator: str) -> list[str]:
 def _are_lists(cells: list[list[str]], separator: str) -> bool:
     """Lists vary in length and repeat nothing, and their answers combine freely.
 
-    So many an answer both follows and precedes others, unlike the words of `very good`, the
-    halves of `2,5` or the parts of `Leeds, UK`.
+    So many an answer lies between others, unlike the words of `very good` or the halves of `2,5`;
+    and many a one is followed by different ones, unlike the parts of `Leeds, England, UK`.
     """
     lists = [cell for cell in cells if len(cell) > 1]
     if len(lists) < 3 or len({len(cell) for cell in cells}) < 2:
@@ -78,9 +79,11 @@ def _are_lists(cells: list[list[str]], separator: str) -> bool:
         return False
     mentions = Counter(part for cell in lists for part in cell)
     repeated = {part for part, count in mentions.items() if count > 1}
-    leading = {part for cell in lists for part in cell[:-1]}
-    between = leading.intersection(part for cell in lists for part in cell[1:])
-    if len(repeated) > _MOST_ANSWERS or not between or 3 * len(between) < len(repeated):
+    neighbours = {pair for cell in lists for pair in pairwise(cell)}
+    successors = Counter(first for first, _ in neighbours)
+    between = {second for _, second in neighbours if second in successors} & repeated
+    branching = sum(count > 1 for count in successors.values())
+    if not 3 <= len(repeated) <= min(_MOST_ANSWERS, 4 * len(between), 4 * branching):
         return False
     if separator == " ":  # as form software writes codes; names and sentences are no lists
         alone = {cell[0] for cell in cells if len(cell) == 1}

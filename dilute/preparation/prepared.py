@@ -90,7 +90,7 @@ class Prepared:
 def load(source: Source, options: TableOptions, *, to_publish: bool = True) -> Prepared:
     """Read a table and prepare it. A release is prepared already, so it is taken as it is.
 
-    A table that is not `to_publish` may keep a copy of the decision.
+    A table that is not `to_publish` may keep a copy of the decision, and have any size.
     """
     raw = read_table(source, options)
     if not options.as_is and has_manifest(source):
@@ -99,7 +99,8 @@ def load(source: Source, options: TableOptions, *, to_publish: bool = True) -> P
     options = replace(options, drop=raw.still_there(options.drop))
     planned = plan(raw.table, options, to_publish=to_publish)
     table = Table(tuple(role.column for role in planned.roles if role.column is not None))
-    check_size(table)
+    if to_publish:
+        check_size(table)
     reading = raw.record(_sources(table, planned.recipe))
     recipe = replace(planned.recipe, reading=reading)
     people = _find_people(raw.table, table, recipe)

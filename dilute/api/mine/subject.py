@@ -9,6 +9,7 @@ import numpy as np
 
 from dilute.errors import InputError
 from dilute.options.mine import MineOptions
+from dilute.preparation.limits import check_size
 from dilute.preparation.prepared import load, rebuild
 from dilute.preparation.recipe import Recipe
 from dilute.preparation.recoding import OTHER
@@ -72,6 +73,7 @@ def _released(source: Source, options: MineOptions) -> Subject:
 
 def _prepared(source: Source, options: MineOptions) -> Subject:
     prepared = load(source, options, to_publish=False)
+    check_size(prepared.table)
     names = prepared.raw.names
     return Subject(prepared.mined, prepared.decision, prepared.recipe, names, prepared.steps)
 

@@ -33,7 +33,7 @@ def test_init_writes_a_model_that_gives_the_rules_it_counted(tmp_path, monkeypat
     ]
     assert proposal["accuracy"] == 0.9
     assert len(dilute.mine("clinic.toml")) == proposal["rules"] >= 5
-    with pytest.raises(InputError, match="force=True"):
+    with pytest.raises(InputError, match="--force"):
         run(*arguments)
 
 

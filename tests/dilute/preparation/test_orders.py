@@ -59,7 +59,7 @@ def test_a_hierarchy_keeps_only_released_values(tmp_path, separator):
         (b"", "needs a value and its groups"),
         (b"nurse;care;*\n", "no line for 'carer'"),
         (LINES.encode() + b"nurse;desk;*\n", "two different lines"),
-        (b"\xff\xfe", "not UTF-8"),
+        (b"caf\xe9;x", "(?i)not utf-8"),
     ],
 )
 def test_bad_hierarchies(tmp_path, content, message):

@@ -195,5 +195,5 @@ def test_bad_options_name_the_fix(options, message):
 
 def test_too_many_implications_are_refused(monkeypatch):
     monkeypatch.setattr(apriori, "MAX_CANDIDATES", 3)
-    with pytest.raises(dilute.InputError, match="lower --max-length"):
+    with pytest.raises(dilute.InputError, match="lower max_length"):
         dilute.mine(PAPER)
