@@ -7,11 +7,12 @@ someone takes the row that was freed. Any two pairings differ by such cycles, so
 none is short under every pairing. Groups can also compete for too few rows, which no cycle proves.
 """
 
+import math
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from heapq import heappop, heappush
+from itertools import cycle as alternately
 from typing import NamedTuple
 
 import numpy as np
@@ -19,13 +20,8 @@ import numpy as np
 from dilute.releases.pairing import RowPairs
 from mining.compiled import Ints
 
-# Work is counted in original rows looked at. The limit is for searches that cannot succeed.
+# Work is counted in rows looked at. The limit is for searches that cannot succeed.
 _LEAST_WORK, _WORK_PER_ROW = 300_000, 50
-# Most cycles are short, so a group's first search gives up early, and each later one looks further.
-_FIRST_REACH, _REACH_GROWTH = 256, 2
-_TURN_COST = 1 / 16  # in cells off: a row with many candidates must let other rows have a turn
-
-_Cycle = list[tuple[int, int]]  # released rows, each with its new original row
 
 
 class Demand(NamedTuple):
@@ -70,11 +66,12 @@ class _Search:
         self.by_group = np.argsort(groups, kind="stable")
         self.starts = np.append(0, np.cumsum(np.bincount(groups)))
         self.work_left = _LEAST_WORK + _WORK_PER_ROW * len(groups)
+        self.times_short = np.zeros(len(self.starts), np.int64)
         self.rng = np.random.default_rng(0)
         self.tally = cache(self._count_labels)
 
     def mend(self, short: list[tuple[int, int]]) -> ShortGroup | None:
-        queue, attempts = deque(short), Counter[int]()
+        queue = deque(short)
         while queue:
             group, demand = queue.popleft()
             labels, rows = len(self.tally(group, demand)), self._rows(group)
@@ -83,64 +80,76 @@ class _Search:
             proved = len(rows) < self.demands[demand].least
             if proved or self.work_left < 0:
                 return ShortGroup(demand, int(rows[0]), labels, proved)
-            reach = _FIRST_REACH * _REACH_GROWTH ** attempts[group]
-            attempts[group] += 1
-            cycle, is_complete = self._find_cycle(group, demand, reach)
-            if not cycle and is_complete:
-                return ShortGroup(demand, int(rows[0]), labels, proved=True)
+            cycle = self._find_cycle(group, demand)
+            if not cycle:
+                return ShortGroup(demand, int(rows[0]), labels, proved=self.work_left >= 0)
             self._rotate(cycle)
-            touched = {group, *(int(self.groups[row]) for row, _ in cycle)}
+            touched = {int(self.groups[row]) for row in cycle}
             queue.extend((g, d) for g in sorted(touched) for d in range(len(self.demands)))
         return None
 
-    def _find_cycle(self, group: int, demand: int, reach: int) -> tuple[_Cycle, bool]:
-        """A cycle, if possible one that harms no group. With none, whether the search was whole."""
-        rows = self.rng.permutation(self._rows(group)).tolist()
-        for harmless in (True, False):
-            is_complete = True
-            for root in rows:
-                if harmless and self._is_needed(root, demand):
-                    continue
-                stop = max(self.work_left - reach, -1)
-                if cycle := self._cycle_from(root, demand, harmless, stop):
-                    return cycle, True
-                is_complete &= self.work_left > stop
-        return [], is_complete
+    def _find_cycle(self, group: int, demand: int) -> list[int]:
+        """A cycle that harms no group or, failing that, one that passes the shortage on.
 
-    def _cycle_from(self, root: int, demand: int, harmless: bool, stop: int) -> _Cycle:
-        """Search until the work left falls to `stop`, from the rows nearest to closing a cycle."""
-        freed = int(self.partners[root])
-        freed_bits = self.pairs.inner[freed]
-        labels, present = self.demands[demand].labels, self.tally(int(self.groups[root]), demand)
-        takers = {root: root}  # for each row that was reached, who takes its partner
-        turns = [(0.0, root, self._candidates(root))]
-        while turns and self.work_left > stop:
-            self.work_left -= 1
-            priority, row, candidates = heappop(turns)
-            if (candidate := next(candidates, None)) is None:
-                continue
-            heappush(turns, (priority + _TURN_COST, row, candidates))
-            holder = int(self.holders[candidate])
-            is_new = row != root or (labels[candidate] >= 0 and labels[candidate] not in present)
-            if holder in takers or not is_new or (harmless and self._harms(row, candidate)):
-                continue
-            takers[holder] = row
-            cells_off = int(np.bitwise_count(freed_bits & ~self.pairs.outer[holder]).sum())
-            if not cells_off and not (harmless and self._harms(holder, freed)):
-                cycle = [(holder, freed)]
-                while holder != root:
-                    cycle.append((takers[holder], int(self.partners[holder])))
-                    holder = takers[holder]
-                return cycle
-            heappush(turns, (cells_off, holder, self._candidates(holder)))
+        It goes to groups that have had it least often, or two would pass it back and forth.
+        """
+        self.times_short[group] += 1
+        rows = self.rng.permutation(self._rows(group)).tolist()
+        for spared_from in sorted({0, 1, self.times_short[group], math.inf}):
+            for root in rows:
+                if not spared_from and self._is_needed(root, demand):
+                    continue
+                if cycle := self._cycle_through(root, demand, spared_from):
+                    return cycle
         return []
 
-    def _candidates(self, row: int) -> Iterator[int]:
-        """The original rows that a released row may take."""
-        for identical in self.pairs.within(row):
-            first = int(self.rng.integers(len(identical)))  # or every search tries the same few
-            yield from map(int, identical[first:])
-            yield from map(int, identical[:first])
+    def _cycle_through(self, root: int, demand: int, spared_from: float) -> list[int]:
+        """Released rows, each of which may take the next one's partner. The root's label is new.
+
+        It harms no group that has been short `spared_from` times. The search runs both ways, since
+        one of them often ends at once where the other would not.
+        """
+        labels, present = self.demands[demand].labels, self.tally(int(self.groups[root]), demand)
+
+        def may_take(taker: int, giver: int) -> bool:
+            partner = self.partners[giver]
+            if taker == root and (labels[partner] < 0 or labels[partner] in present):
+                return False
+            is_spared = self.times_short[self.groups[taker]] >= spared_from
+            return not (is_spared and self._harms(taker, partner))
+
+        # Each side has its tree, and its rows take turns to offer one neighbour.
+        trees = {root: root}, {root: root}
+        neighbours = self._givers_to, self._takers_from
+        turns = [deque([(root, find(root))]) for find in neighbours]
+        for side in alternately((0, 1)):
+            self.work_left -= 1
+            if not turns[side] or self.work_left < 0:
+                break
+            row, offers = turns[side].popleft()
+            if (other := next(offers, None)) is None:
+                continue
+            turns[side].append((row, offers))
+            taker, giver = (other, row) if side else (row, other)
+            meets = other in trees[1 - side]
+            if (meets or other not in trees[side]) and may_take(taker, giver):
+                if meets:
+                    return _to_root(trees[0], taker)[::-1] + _to_root(trees[1], giver)[:-1]
+                trees[side][other] = row
+                turns[side].append((other, neighbours[side](other)))
+        return []
+
+    def _givers_to(self, row: int) -> Iterator[int]:
+        return (int(self.holders[partner]) for partner in self._each(self.pairs.within(row)))
+
+    def _takers_from(self, row: int) -> Iterator[int]:
+        return map(int, self._each(self.pairs.around(self.partners[row])))
+
+    def _each(self, runs: Iterator[Ints]) -> Iterator[np.int64]:
+        for run in runs:
+            first = self.work_left % len(run)  # anywhere, or every search tries the same few
+            yield from run[first:]
+            yield from run[:first]
 
     def _is_needed(self, row: int, demand: int) -> bool:
         """Would its group be short, or shorter, without this row's label?"""
@@ -150,14 +159,14 @@ class _Search:
 
     def _harms(self, row: int, candidate: int) -> bool:
         for demand, (labels, _) in enumerate(self.demands):
-            label = labels[candidate]
-            if label != labels[self.partners[row]] and self._is_needed(row, demand):
-                if label < 0 or label in self.tally(int(self.groups[row]), demand):
-                    return True
+            label, tally = labels[candidate], self.tally(int(self.groups[row]), demand)
+            adds_nothing = label < 0 or (label in tally and label != labels[self.partners[row]])
+            if adds_nothing and self._is_needed(row, demand):
+                return True
         return False
 
-    def _rotate(self, cycle: _Cycle) -> None:
-        for row, partner in cycle:
+    def _rotate(self, cycle: list[int]) -> None:
+        for row, partner in zip(cycle, np.roll(self.partners[cycle], -1), strict=True):
             for demand, (labels, _) in enumerate(self.demands):
                 tally = self.tally(int(self.groups[row]), demand)
                 tally -= Counter([labels[self.partners[row]]])
@@ -170,3 +179,10 @@ class _Search:
     def _count_labels(self, group: int, demand: int) -> Counter[int]:
         labels = self.demands[demand].labels[self.partners[self._rows(group)]]
         return Counter(labels[labels >= 0].tolist())
+
+
+def _to_root(parents: dict[int, int], row: int) -> list[int]:
+    path = [row]
+    while parents[path[-1]] != path[-1]:
+        path.append(parents[path[-1]])
+    return path

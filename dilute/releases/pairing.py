@@ -7,7 +7,7 @@ import numpy as np
 
 from dilute.releases.matching import match
 from dilute.releases.rows import contained, row_bits, sorted_rows
-from dilute.releases.trie import NO_ROW, Trie, build_trie, next_leaf
+from dilute.releases.trie import NO_ROW, RowIndex
 from mining.compiled import Bits, Floats, Ints
 from mining.table import Column, Table
 
@@ -31,31 +31,39 @@ class RowPairs:
         if len(inner) == len(outer) and contained(inner, outer).all():
             return np.arange(len(outer))
         narrowest_first = np.argsort(_log_shares(self.original, self.release), kind="stable")
-        found = match(self.trie, outer[narrowest_first])
+        found = match(self._originals.trie, outer[narrowest_first])
         partners = np.empty(len(outer), np.int64)
-        partners[narrowest_first] = np.where(found == NO_ROW, NO_ROW, self.order[found])
+        partners[narrowest_first] = np.where(found == NO_ROW, NO_ROW, self._originals.order[found])
         if rng is not None and len(inner) == len(outer) and (found != NO_ROW).all():
-            return _shuffle(partners, self.keys, inner, outer, rng)
+            return _shuffle(partners, self._keys, inner, outer, rng)
         return partners
 
     def within(self, row: int) -> Iterator[Ints]:
         """The original rows that a released row contains, in runs of identical ones."""
-        trie, node = self.trie, -1
-        while (node := next_leaf(trie, self.outer[row], node + 1)) < len(trie.skip):
-            yield self.order[trie.start[node] : trie.end[node]]
+        return self._originals.runs_within(self.outer[row])
+
+    def around(self, original_row: int) -> Iterator[Ints]:
+        """The released rows that contain an original row, in runs of identical ones."""
+        return self._complements.runs_within(~self.inner[original_row])
 
     @cached_property
-    def keys(self) -> list[Ints]:
-        return _keys(self.original, self.release)
+    def _originals(self) -> RowIndex:
+        return RowIndex.of(self._keys, self.inner)
 
     @cached_property
-    def order(self) -> Ints:
-        """The original row at each place in the trie."""
-        return sorted_rows(self.keys)
+    def _complements(self) -> RowIndex:
+        """One set contains another when its complement lies within the other's."""
+        return RowIndex.of(_codes(self.release, self._columns), ~self.outer)
 
     @cached_property
-    def trie(self) -> Trie:
-        return build_trie([key[self.order] for key in self.keys], self.inner[self.order])
+    def _keys(self) -> list[Ints]:
+        return _codes(self.original, self._columns)
+
+    @cached_property
+    def _columns(self) -> list[str]:
+        """Those that rule out the most rows come first."""
+        original, release = self.original, self.release
+        return sorted(original.names, key=lambda n: _shares(original[n], release[n]).mean())
 
 
 def pair_rows(
@@ -68,10 +76,9 @@ def pair_rows(
     return None if (partners == NO_ROW).any() else partners
 
 
-def _keys(original: Table, release: Table) -> list[Ints]:
-    """The original's columns as sort keys. Those that rule out the most rows come first."""
-    by_share = sorted(original.columns, key=lambda c: _shares(c, release[c.name]).mean())
-    return [column.codes.astype(np.int64) + 1 for column in by_share]
+def _codes(table: Table, names: list[str]) -> list[Ints]:
+    """Columns as sort keys."""
+    return [table[name].codes.astype(np.int64) + 1 for name in names]
 
 
 def _log_shares(original: Table, release: Table) -> Floats:

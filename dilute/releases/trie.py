@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from dilute.releases.rows import sorted_rows
 from mining.compiled import Bits, Codes, Ints, inline, leaf
 
 NO_ROW = -1
@@ -25,7 +26,26 @@ class Trie(NamedTuple):
     common: Bits
 
 
-def build_trie(keys: Sequence[Ints], bits: Bits) -> Trie:
+class RowIndex(NamedTuple):
+    """A trie, and the row at each of its places."""
+
+    trie: Trie
+    order: Ints
+
+    @classmethod
+    def of(cls, keys: Sequence[Ints], bits: Bits) -> RowIndex:
+        """Rows that agree in all `keys` must have the same bits."""
+        order = sorted_rows(keys)
+        return cls(_build_trie([key[order] for key in keys], bits[order]), order)
+
+    def runs_within(self, outer: Bits) -> Iterator[Ints]:
+        """The rows that have no bit outside `outer`, in runs of identical ones."""
+        trie, node = self.trie, -1
+        while (node := _next_leaf(trie.skip, trie.common, outer, node + 1)) < len(trie.skip):
+            yield self.order[trie.start[node] : trie.end[node]]
+
+
+def _build_trie(keys: Sequence[Ints], bits: Bits) -> Trie:
     """The trie of rows that are sorted by `keys`."""
     rows = len(bits)
     begins = np.zeros(rows, np.bool_)
@@ -54,7 +74,7 @@ def take_row(trie: Trie, left: Codes, outer: Bits, node: int) -> tuple[int, int]
     `left` is a union-find whose roots are the rows not yet taken, and one past the last.
     """
     while node < len(trie.skip):
-        if _is_outside(trie, node, outer):
+        if _is_outside(trie.common, node, outer):
             node = trie.skip[node]
             continue
         row = trie.start[node]
@@ -72,12 +92,12 @@ def take_row(trie: Trie, left: Codes, outer: Bits, node: int) -> tuple[int, int]
 
 
 @leaf
-def next_leaf(trie: Trie, outer: Bits, node: int) -> int:
+def _next_leaf(skip: Codes, common: Bits, outer: Bits, node: int) -> int:
     """The first leaf from `node` on whose rows are within `outer`, or else the number of nodes."""
-    while node < len(trie.skip):
-        if _is_outside(trie, node, outer):
-            node = trie.skip[node]
-        elif trie.skip[node] > node + 1:
+    while node < len(skip):
+        if _is_outside(common, node, outer):
+            node = skip[node]
+        elif skip[node] > node + 1:
             node += 1
         else:
             break
@@ -85,8 +105,8 @@ def next_leaf(trie: Trie, outer: Bits, node: int) -> int:
 
 
 @inline
-def _is_outside(trie: Trie, node: int, outer: Bits) -> bool:
+def _is_outside(common: Bits, node: int, outer: Bits) -> bool:
     outside = np.uint64(0)
     for word in range(len(outer)):
-        outside |= trie.common[node, word] & ~outer[word]
+        outside |= common[node, word] & ~outer[word]
     return bool(outside)

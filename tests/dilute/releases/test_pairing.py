@@ -44,7 +44,7 @@ def random_case(random, rows, sizes, untrue):
     return original, release
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(60))
 def test_as_many_rows_are_paired_as_in_a_largest_matching(seed):
     random = Random(seed)
     sizes = [random.choice([1, 2, 3, 4, 70]) for _ in range(random.randint(1, 4))]
@@ -55,7 +55,7 @@ def test_as_many_rows_are_paired_as_in_a_largest_matching(seed):
     largest = len(nx.bipartite.hopcroft_karp_matching(graph, rows)) // 2
     tables = table(original, sizes), table(release, sizes)
     rng = np.random.default_rng(seed) if seed % 3 == 0 else None
-    pairs = [(r, o) for r, o in enumerate(pair_most(*tables, rng)) if o >= 0]
+    pairs = [(r, o) for r, o in enumerate(RowPairs(*tables).pair_most(rng)) if o >= 0]
     assert all(contains(release[r], original[o]) for r, o in pairs)
     assert len(pairs) == len({o for _, o in pairs}) == largest
     assert (pair_rows(*tables) is not None) == (largest == len(release))

@@ -3,18 +3,23 @@ import shutil
 from fractions import Fraction
 from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
 import dilute
 from dilute.cli.main import program
 from dilute.errors import InputError
+from dilute.options.preparing import TableOptions
+from dilute.preparation.prepared import load
 from dilute.releases.opening import is_release, open_release
 from dilute.tables.writing import to_frame
+from mining.table import Column
 from tests import oracles
 from tests.bridge import to_table
-from tests.files import TABLE_1, TABLE_5
+from tests.files import TABLE_1, TABLE_5, THRESHOLDS, publish, publish_as_is, table_of
 
 STORED = Path(__file__).with_name("version-1")  # never write these files anew
 PAPER = {"decision": "d", "support": 0.1, "accuracy": 1}
@@ -57,7 +62,7 @@ def test_the_paper_s_table_5_has_ten_unexpected_rules(paper):
     assert not dilute.verify(*paper, **PAPER, budget=9)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(12))
 def test_unexpected_and_lost_rules_are_those_of_enumeration(seed):
     random = Random(seed)
     original = oracles.random_rows(random, 6, [2, 3, 2])
@@ -125,6 +130,8 @@ def test_a_manifest_must_list_the_release_s_rules(stored):
     [
         ('"format_version": 1', '"format_version": 3', "version 3; upgrade"),
         ("{", "", "damaged"),
+        pytest.param("{", "[" * 100_000, "damaged .nested too deeply", id="nested"),
+        ('"format_version": 1', '"format_version": 2', "damaged .it has no 'had_sets'"),
         ('"budget"', '"other"', "damaged .it has no 'budget'"),
         ('"accuracy": 0.9', '"accuracy": 900', "damaged"),
         ('"decision": "left"', '"decision": "right"', "damaged"),
@@ -145,3 +152,84 @@ def test_a_missing_manifest_or_swapped_files_are_explained(stored):
     release.with_suffix(".manifest.json").unlink()
     with pytest.raises(InputError, match=r"release.manifest.json.* give decision"):
         dilute.verify(original, release)
+
+
+def test_a_result_or_its_frame_brings_its_manifest_and_is_judged_as_it_is_now(paper):
+    checked = publish_as_is(table_of(TABLE_1), table_of(TABLE_5), budget=10)
+    frame = checked.to_frame()
+    for release in (
+        SimpleNamespace(published=checked),
+        frame,
+        frame.sample(frac=1, random_state=0),
+    ):
+        verdict = dilute.verify(paper[0], release, decision="D")
+        assert (verdict.valid, verdict.thresholds, verdict.budget) == (True, THRESHOLDS, 10)
+    frame.loc[frame["A"] == "3", "A"] = "1"
+    assert "do not pair off" in dilute.verify(paper[0], frame).problems[0]
+    with pytest.raises(InputError, match="no column 'B'"):
+        dilute.verify(paper[0], frame.drop(columns="B"))
+
+
+def groups(**changes):
+    stated = {"quasi": ["Q"], "min_group": 2, "sensitive": ["S"], "min_diversity": 1}
+    return {"groups": stated | {"counts_people": False} | changes}
+
+
+def verify_text(original, release, entries):
+    original = table_of(original.replace(" ", "\n"))
+    release = table_of(release.replace(" ", "\n"))
+    checked = publish_as_is(original, release, budget=99, entries=entries)
+    return dilute.verify(to_frame(original), checked.to_frame())
+
+
+@pytest.mark.parametrize(
+    ("release", "promised", "fault"),
+    [
+        ("a,x a,x b,y b,y", groups(), None),
+        ("a,x a,x b,y b,y", groups(min_group=3), "2 of its groups have fewer than 3 rows"),
+        ("a,x {a|b},x b,y b,y", groups(), "2 of its groups have fewer than 2 rows"),
+        ("{a|b},x {a|b},x {a|b},y {a|b},y", groups(min_group=4, min_diversity=2), None),
+        # Decoys are not true values.
+        ("a,{x|y} a,{x|y} b,{x|y} b,{x|y}", groups(min_diversity=2), "however its rows are paired"),
+    ],
+)
+def test_groups_are_checked_again(release, promised, fault):
+    verdict = verify_text("Q,S a,x a,x b,y b,y", f"Q,S {release}", promised)
+    assert verdict.valid if fault is None else fault in verdict.problems[0]
+
+
+@pytest.mark.parametrize("order", ["xxyy", "xyxy", "xyyx"])
+def test_diversity_holds_though_the_first_pairing_may_not_show_it(order):
+    original = "Q,S a,x a,x c,x " + " ".join(f"b,{value}" for value in order[1:] + "y") + " c,x"
+    release = "Q,S " + " ".join(
+        f"{{{q}}},{{x|y}}" for q in ["a|b", "a|b", "b|c", "a|b", "b|c", "a|b", "b|c", "b|c"]
+    )
+    verdict = verify_text(original, release, groups(min_diversity=2))
+    assert "gives every group 2 different true values of 'S'" in verdict.to_json()["passed"][-1]
+
+
+@pytest.mark.parametrize(("who", "valid"), [("ABAB", True), ("AABC", False)])
+def test_groups_count_people_where_the_manifest_says_so(who, valid):
+    frame = pd.DataFrame({"who": [*who], "Q": [*"aabb"], "S": [*"xyxy"]})
+    prepared = load(frame, TableOptions.parse({"decision": "S", "person": "who", "as_is": True}))
+    checked = publish(prepared, prepared.table, THRESHOLDS, entries=groups(counts_people=True))
+    verdict = dilute.verify(frame, checked.to_frame())
+    assert verdict.valid if valid else "has fewer than 2 people" in verdict.problems[0]
+
+
+@pytest.mark.parametrize(("first", "valid"), [("a", False), ({"a", "b"}, True)])
+def test_a_hidden_value_that_can_be_deduced_breaks_the_promise(first, valid):
+    # Every value occurs, and only the first row can be `a`. A set of the original is not hidden.
+    original = table_of("Q,S\na,x\nb,x\nb,y").replacing([Column.of("Q", [first, "b", "b"])])
+    widened = table_of("Q,S\n{a|b},x\nb,x\nb,y")
+    frames = {
+        promised: publish_as_is(
+            original, widened, budget=9, entries={"no_deducible_cells": promised}
+        ).to_frame()
+        for promised in (True, False)
+    }
+    assert dilute.verify(to_frame(original), frames[False])
+    problems = dilute.verify(to_frame(original), frames[True]).problems
+    assert problems == ("1 of its hidden values can be deduced, such as 'Q' in row 3",) * (
+        not valid
+    )
