@@ -13,9 +13,11 @@ import pandas as pd
 
 import dilute
 from dilute.audits.crowds import measure_crowds
-from dilute.audits.findings import examine
+from dilute.audits.examining import examine
+from dilute.audits.timing import Allowance
 from dilute.options.preparing import TableOptions
 from dilute.preparation.prepared import Prepared, load
+from dilute.releases.manifest import Manifest
 from experiments.output import draw_bars, parser, print_table
 from mining.blocks import Blocks
 from mining.table import Column, Table
@@ -61,12 +63,16 @@ def singled_out_by_conditions(original: Table, release: Table) -> float:
     """What k-anonymity rules out: a row that is the only one to fit someone's conditions."""
     blank = Column.plain(DECISION, ["any"], np.zeros(len(original), np.int32))
     before, after = (Blocks.of(table.replacing([blank]), DECISION) for table in (original, release))
-    return measure_crowds(before, after, np.random.default_rng(0)).singled_out
+    return measure_crowds(
+        before, after, np.arange(len(original)), np.random.default_rng(0), Allowance(10)
+    ).singled_out
 
 
 def measure(prepared: Prepared, release: Table, seconds: float) -> dict[str, float]:
     rng = np.random.default_rng(0)
-    audit = examine(prepared, release, THRESHOLDS, 0, pairing_known=True, rng=rng)
+    audit = examine(
+        prepared, release, Manifest.of(prepared, THRESHOLDS, 0), pairing_known=True, rng=rng
+    )
     conditions = [c.hidden_share for name, c in audit.columns.items() if name != DECISION]
     return {
         "conditions widened, %": 100 * float(np.mean(conditions)),

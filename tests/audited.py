@@ -1,13 +1,15 @@
 """Small originals and releases for the tests of audits and reports."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
-from dilute.audits.findings import examine
+from dilute.audits.examining import examine
 from dilute.audits.hiding import Hiding
 from dilute.preparation.prepared import Prepared
 from dilute.preparation.recipe import Recipe
+from dilute.releases.manifest import Manifest
 from mining.table import Column, Table
 from mining.thresholds import Thresholds
 
@@ -46,11 +48,16 @@ def noise(rows, columns, seed, values="ab"):
     return {f"c{index}": rng.choice(list(values), rows).tolist() for index in range(columns)}
 
 
-def audit_of(hiding, thresholds=THRESHOLDS, budget=0, steps=()):
-    """The audit with the true pairing. The last column is the decision."""
+def audit_of(
+    hiding, thresholds=THRESHOLDS, budget=0, steps=(), people=None, ordered=(), stated=None, **given
+):
+    """The audit with the true pairing. The last column is the decision.
+
+    `stated` are fields of the manifest, and `given` are keywords of `examine`.
+    """
     table = hiding.original
-    prepared = Prepared(table, table, table.names[-1], Recipe.as_is(), steps)
-    rng = np.random.default_rng(0)
-    return examine(
-        prepared, hiding.widened, thresholds, budget, pairing_known=True, rng=rng, seconds=0.01
-    )
+    recipe = Recipe(ranked={name: len(table[name].domain) for name in ordered})
+    prepared = Prepared(table, table, table.names[-1], recipe, steps, people=people)
+    manifest = replace(Manifest.of(prepared, thresholds, budget), **stated or {})
+    given = {"pairing_known": True, "rng": np.random.default_rng(0), "seconds": 1} | given
+    return examine(prepared, hiding.widened, manifest, **given)

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mining.compiled import Flags, Ints
+from mining.compiled import Flags, Floats, Ints
 from mining.table import Column, Table
 
 BARE_SHARE = 0.05  # a column with less than this hidden is published almost in full
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Hiding:
     """An original and a release of it, with the same columns, domains and row order.
 
@@ -29,19 +32,24 @@ class Hiding:
         pairs = zip(original.columns, widened.columns, strict=True)
         return cls(original, widened, np.array([old.single & new.wide for old, new in pairs]))
 
-    def narrowed(self, most: int, decision: str, rng: np.random.Generator) -> Hiding:
-        """At most so many columns: the decision, then others at random, first those that hide."""
+    def narrowed(self, most: int, first: Collection[str], rng: np.random.Generator) -> Hiding:
+        """At most so many columns: the `first`, then those that hide, then others, at random."""
         names = self.original.names
         if len(names) <= most:
             return self
         turns = rng.random(len(names)) - self.hidden.any(axis=1)
-        turns[names.index(decision)] = -np.inf
-        kept = np.sort(np.argsort(turns)[:most])
+        turns[[names.index(name) for name in first]] = -np.inf
+        kept = np.sort(np.argsort(turns)[: max(most, len(first))])
         return Hiding.of(self.original.select(names[column] for column in kept), self.widened)
 
-    def hidden_by_column(self) -> dict[int, int]:
-        """The hidden cells of each column that has any."""
-        return {c: count for c in range(len(self.hidden)) if (count := self.hidden_cells(c))}
+    def hiding_columns(self) -> list[int]:
+        """The columns that have a hidden cell."""
+        return [int(column) for column in np.flatnonzero(self.hidden.any(axis=1))]
+
+    def columns_with_values(self, names: Iterable[str]) -> list[int]:
+        """Those of the named columns in which the original has a value to guess."""
+        columns = map(self.original.names.index, dict.fromkeys(names))
+        return [column for column in columns if self.original.columns[column].single.any()]
 
     def hidden_cells(self, column: int) -> int:
         return int(np.count_nonzero(self.hidden[column]))
@@ -75,3 +83,20 @@ def members_among(column: Column, values: Ints) -> Flags:
     members[wide] = column.sets[np.ix_(column.codes[wide] - len(column.domain), values)]
     members[~column.known] = True
     return members
+
+
+def sample_rows(flags: Flags, most: int, rng: np.random.Generator) -> Ints:
+    """The flagged rows, or `most` of them at random."""
+    rows = np.flatnonzero(flags)
+    return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
+
+
+def mean_by_value(
+    column: Column, rows: Ints, figures: NDArray[Any], weights: Floats | None = None
+) -> dict[str, float]:
+    """The mean of a figure for each of the `rows`, by the value that they have in a column."""
+    own = column.take(rows)
+    weights = (np.ones(len(rows)) if weights is None else weights)[own.single]
+    codes = own.codes[own.single]
+    totals, sums = np.bincount(codes, weights), np.bincount(codes, weights * figures[own.single])
+    return {column.domain[c]: float(sums[c] / totals[c]) for c in np.flatnonzero(totals)}

@@ -33,37 +33,42 @@ class Rate:
 
 
 @dataclass(frozen=True, eq=False)
-class Marks:
-    """A reader's credit for each cell, from 0 to 1. Cells of one `group` are not independent."""
+class Scores:
+    """A reader's credit for the cell in each of `rows`. Cells of a cluster are not independent."""
 
     credit: Floats
-    groups: Ints
+    clusters: Ints
+    rows: Ints
 
     @property
     def mean(self) -> float:
         return float(self.credit.mean())
 
-    def take(self, cells: Flags) -> Marks:
-        return Marks(self.credit[cells], self.groups[cells])
+    def take(self, cells: Flags) -> Scores:
+        return Scores(self.credit[cells], self.clusters[cells], self.rows[cells])
 
 
-def pooled_rate(samples: Sequence[Marks], cells: Sequence[int]) -> Rate:
+def best_of(*readers: Scores) -> Scores:
+    return max(readers, key=lambda scores: scores.mean)
+
+
+def pooled_rate(samples: Sequence[Scores], cells: Sequence[int]) -> Rate:
     """The rate over several columns, where each sample stands for that many cells.
 
-    The interval is Wilson's, at the sample size that the variance between groups implies.
+    The interval is Wilson's, at the sample size that the variance between clusters implies.
     """
-    sizes = [len(marks.credit) for marks in samples]
+    sizes = [len(scores.credit) for scores in samples]
     weights = np.repeat(np.divide(cells, sizes) / sum(cells), sizes)
-    credit = np.concatenate([marks.credit for marks in samples])
-    groups = np.unique(np.concatenate([m.groups for m in samples]), return_inverse=True)[1]
+    credit = np.concatenate([scores.credit for scores in samples])
+    clusters = np.unique(np.concatenate([s.clusters for s in samples]), return_inverse=True)[1]
     value = float(np.average(credit, weights=weights))
-    variance = float(np.square(np.bincount(groups, weights * (credit - value))).sum())
+    variance = float(np.square(np.bincount(clusters, weights * (credit - value))).sum())
     if variance > 1e-18:
         guesses = min(value * (1 - value) / variance, 1 / float(np.square(weights).sum()))
-    else:  # every group did the same, so each counts once
-        guesses = 1 / float(np.square(np.bincount(groups, weights)).sum())
-    if groups.max() < ENOUGH:  # too few groups to trust their variance
-        guesses = min(guesses, float(groups.max() + 1))
+    else:  # every cluster did the same, so each counts once
+        guesses = 1 / float(np.square(np.bincount(clusters, weights)).sum())
+    if clusters.max() < ENOUGH:  # too few clusters to trust their variance
+        guesses = min(guesses, float(clusters.max() + 1))
     return Rate(value, *_wilson(value, guesses), guesses)
 
 

@@ -2,29 +2,41 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+import html
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
 
-from dilute.audits.crowds import Crowds
-from dilute.audits.guessing import Guesses
+import pandas as pd
+
+from dilute.audits import wording
+from dilute.audits.crowds import Crowds, Groups, Identification
+from dilute.audits.guessing import Disclosure, Guesses
 from dilute.audits.hiding import Hiding
 from dilute.audits.links import Link
-from dilute.audits.ranges import RuleRanges
+from dilute.audits.rules import RuleRanges, closest_to_passing
+from dilute.audits.utility import Utility
+from dilute.releases.manifest import Manifest
 from dilute.releases.verdict import Verdict
 from mining.rule import Rule
+from mining.rules import describe
 
-if TYPE_CHECKING:
-    import pandas as pd
+_NEAR_RULES = 10
 
 
 @dataclass(frozen=True, kw_only=True)
 class Protection:
-    """The figures of one column or of all. `guesses` is None if no hidden cell was tried."""
+    """The figures of one column or of all. `guesses` is None if no hidden cell was tried.
+
+    `undeniable_cells` are hidden cells on which no two witnesses were found to differ, and
+    `deducible_cells` those of them on which all witnesses are proved to agree.
+    """
 
     cells: int
     hidden_cells: int
     bits: float
     undeniable_cells: int
+    deducible_cells: int
     guesses: Guesses | None
 
     @property
@@ -36,6 +48,19 @@ class Protection:
         """The share of hidden cells that the best reader gets right."""
         return self.guesses.best.value if self.guesses else None
 
+    @property
+    def missed_cells(self) -> int:
+        """About how many hidden cells the best reader gets wrong."""
+        return round(self.hidden_cells * (1 - self.guesses.best.value)) if self.guesses else 0
+
+    @property
+    def cells_guessed_from_counts(self) -> int | None:
+        """About how many more hidden cells the published counts let a public reader guess."""
+        if not (self.guesses and self.guesses.public_with_counts):
+            return None
+        gain = self.guesses.public_with_counts.value - self.guesses.public.value
+        return round(self.hidden_cells * gain)
+
     def figures(self) -> dict[str, Any]:
         return {
             "cells": self.cells,
@@ -43,27 +68,56 @@ class Protection:
             "hidden_share": self.hidden_share,
             "bits": self.bits,
             "undeniable_cells": self.undeniable_cells,
+            "deducible_cells": self.deducible_cells,
             "guess_rate": self.guess_rate,
+            "missed_cells": self.missed_cells,
         }
 
     def to_json(self) -> dict[str, Any]:
-        return self.figures() | {"guesses": self.guesses.to_json() if self.guesses else None}
+        return self.figures() | {
+            "guesses": self.guesses and self.guesses.to_json(),
+            "cells_guessed_from_counts": self.cells_guessed_from_counts,
+        }
+
+
+@dataclass(frozen=True)
+class DecisionFigures:
+    """The rows with one decision. A figure is None if no such row was tried for it.
+
+    `mean_risk` is that of re-identification by the quasi-identifiers.
+    """
+
+    rows: int
+    hidden_share: float
+    decision_hidden_share: float
+    guess_rate: float | None
+    singled_out: float | None
+    mean_risk: float | None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Audit(Protection):
-    """The audit of a release. Given several, it is of the first, and holds the `others`."""
+    """The audit of a release. Given several, it is of the first, and holds the `others`.
+
+    `identification` is None if no quasi-identifier is named, and `stated_groups` if the manifest
+    promises no groups. `disclosure` has the decision and each sensitive column.
+    """
 
     decision: str
+    manifest: Manifest
     verdict: Verdict
     pairing_known: bool
     columns: dict[str, Protection]
     bare_columns: tuple[str, ...]
     rows_with_nothing_hidden: int
     crowds: Crowds
+    identification: Identification | None
+    stated_groups: Groups | None
+    disclosure: dict[str, Disclosure]
+    by_decision: dict[str, DecisionFigures]
+    utility: Utility
     links: tuple[Link, ...]
     rules: RuleRanges
-    near_rules: tuple[Rule, ...]
     steps: tuple[str, ...]
     notes: tuple[str, ...]
     hiding: Hiding = field(compare=False)
@@ -73,6 +127,21 @@ class Audit(Protection):
 
     def __repr__(self) -> str:
         return f"Audit({', '.join(f'{name}={x}' for name, x in self.figures().items())})"
+
+    def _repr_html_(self) -> str:
+        """For a notebook: figures by column, and no row of the table."""
+        sentences = [wording.verdict(self), *wording.concerns(self)]
+        headline, *concerns = map(html.escape, sentences)
+        table = self.to_frame().to_html(index=False, na_rep="-", float_format="{:,.2f}".format)
+        items = "".join(f"<li>{concern}</li>" for concern in concerns)
+        return f"<div class='tex2jax_ignore'><p><b>{headline}</b></p><ul>{items}</ul>{table}</div>"
+
+    @cached_property
+    def near_rules(self) -> tuple[Rule, ...]:
+        """The implications of the original that come closest to passing."""
+        blocks, thresholds = self.verdict.rules.blocks, self.verdict.thresholds
+        closest = closest_to_passing(blocks, thresholds, _NEAR_RULES)
+        return tuple(describe(blocks, closest, thresholds))
 
     @property
     def rows(self) -> int:
@@ -84,19 +153,23 @@ class Audit(Protection):
         return self.verdict.valid and all(other.valid for other in self.others)
 
     @property
+    def rules_hold(self) -> bool:
+        """Has this release the original's rules, and no more others than its budget?"""
+        return not self.verdict.lost and len(self.verdict.unexpected) <= self.verdict.budget
+
+    @property
     def decision_hidden_share(self) -> float:
         return self.columns[self.decision].hidden_share
 
     def to_frame(self) -> pd.DataFrame:
         """The main figures, one row per column."""
-        import pandas as pd
-
         return pd.DataFrame([{"column": n, **c.figures()} for n, c in self.columns.items()])
 
     def to_json(self) -> dict[str, Any]:
         document = {
             "release": self.name,
             "valid": self.valid,
+            "faults": list(self.verdict.faults),
             "pairing": "true" if self.pairing_known else "drawn",
             "rows": self.rows,
             **super().to_json(),
@@ -105,6 +178,11 @@ class Audit(Protection):
             "bare_columns": list(self.bare_columns),
             "rows_with_nothing_hidden": self.rows_with_nothing_hidden,
             "crowds": self.crowds.to_json(),
+            "identification": self.identification and self.identification.to_json(),
+            "stated_groups": self.stated_groups and asdict(self.stated_groups),
+            "disclosure": {name: asdict(shares) for name, shares in self.disclosure.items()},
+            "by_decision": {value: asdict(rows) for value, rows in self.by_decision.items()},
+            "utility": asdict(self.utility),
             "columns": {name: column.to_json() for name, column in self.columns.items()},
             "links": [link.to_json() for link in self.links],
             "unexpected_rules": len(self.verdict.unexpected),
@@ -146,6 +224,7 @@ class Intersection:
             **Protection.to_json(left),
             "rows_with_nothing_hidden": left.rows_with_nothing_hidden,
             "crowds": left.crowds.to_json(),
+            "identification": left.identification and left.identification.to_json(),
             "columns": {
                 name: {"hidden_in_all": self.hidden_in_all[name], "revealed_cells": count}
                 | left.columns[name].figures()

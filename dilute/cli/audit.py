@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import dilute
+from dilute.audits import wording
 from dilute.audits.wording import counted, percent
 from dilute.cli.parameters import json_flag, with_options
 from dilute.cli.terminal import say, show_json, show_table
@@ -14,9 +15,9 @@ from dilute.options.audit import AuditOptions
 
 if TYPE_CHECKING:
     from dilute.audits.rates import Rate
-    from dilute.audits.results import Audit, Intersection, Protection
+    from dilute.audits.results import Audit, DecisionFigures, Intersection, Protection
 
-_MOST_LINKS = 5
+_MOST_LINKS, _MOST_DECISIONS = 3, 12
 
 
 @click.command()
@@ -51,28 +52,50 @@ def _show_all(first: Audit) -> None:
 
 
 def _show(found: Audit) -> None:
-    from dilute.audits import concerns
-
-    say(concerns.verdict(found), concerns.guarantee(found), "")
+    say(wording.verdict(found), wording.guarantee(found), "")
     show_table(
-        ("Column", "Hidden", "Bits", "Undeniable", "Commonest", "Learner", "Blank"),
+        ("Column", "Hidden", "Bits", "Deducible", "Public", "Learner", "Blank"),
         [_line(name, column) for name, column in [*found.columns.items(), ("(all)", found)]],
     )
     say(
-        "Undeniable: hidden cells with no deniable decoy. Commonest, Learner: how often each",
-        "guesses a hidden cell, with a 95% interval. Blank: the better, on a blank column.",
-        "",
-        *_facts(found),
+        "How often a hidden cell is guessed, with a 95% interval. Public: from the public files",
+        "alone. Learner: knowing half of the true rows. Blank: were the whole column left blank.",
         "",
     )
-    if weighed := concerns.concerns(found):
+    _show_people(found)
+    say(*_facts(found), "")
+    if weighed := wording.concerns(found):
         say("Weigh before you publish:", *(f"- {concern}" for concern in weighed), "")
+
+
+def _show_people(found: Audit) -> None:
+    if people := found.identification:
+        say(f"A reader who knows {', '.join(people.quasi)}:")
+        show_table(("", "Original", "Release"), wording.risk_table(people))
+        say("")
+    least_hidden = sorted(found.by_decision.items(), key=lambda item: item[1].hidden_share)
+    show_table(
+        (found.decision, "Rows", "Hidden", "Guessed", "Decision hidden", "Singled out"),
+        [_decision_line(*item) for item in least_hidden[:_MOST_DECISIONS]],
+    )
+    say("")
+
+
+def _decision_line(value: str, one: DecisionFigures) -> list[str]:
+    shares = one.hidden_share, one.guess_rate, one.decision_hidden_share, one.singled_out
+    return [value, f"{one.rows:,}", *map(percent, shares)]
 
 
 def _line(name: str, column: Protection) -> list[str]:
     g = column.guesses
-    rates = [_rate(g.commonest), _rate(g.learner), percent(g.blank_best.value)] if g else ["-"] * 3
-    hidden = [percent(column.hidden_share), f"{column.bits:,.0f}", f"{column.undeniable_cells:,}"]
+    rates = ["-"] * 3
+    if g:
+        rates = [
+            _rate(g.public_with_counts or g.public),
+            _rate(g.learner),
+            percent(g.blank_best.value),
+        ]
+    hidden = [percent(column.hidden_share), f"{column.bits:,.0f}", f"{column.deducible_cells:,}"]
     return [name, *hidden, *rates]
 
 
@@ -84,11 +107,17 @@ def _facts(found: Audit) -> list[str]:
     crowds, rules = found.crowds, found.rules
     facts = [
         f"Rows with nothing hidden: {found.rows_with_nothing_hidden:,} of {found.rows:,}",
-        f"Released rows that a row could be: median {crowds.median:,}, least {crowds.smallest:,}",
+        f"People who fit a whole row: median {crowds.median:,}, least {crowds.smallest:,}",
         f"Singled out: {percent(crowds.singled_out)} of rows "
         f"({percent(crowds.singled_out_in_original)} in the original)",
         f"Decisions that can be looked up from the other values: {percent(crowds.decision_shown)}",
+        *(wording.disclosure(*column) for column in found.disclosure.items()),
     ]
+    if (guesses := found.guesses) and guesses.low_end and guesses.high_end:
+        facts.append(
+            f"In ordered columns the truth is a set's low end in {percent(guesses.low_end.value)} "
+            f"of hidden cells, and its high end in {percent(guesses.high_end.value)}"
+        )
     facts += [
         f"{link.source} gives {link.target} away in {percent(link.coverage)} of rows: "
         f"{counted(link.exposed_cells, 'hidden cell')} exposed"
@@ -100,7 +129,7 @@ def _facts(found: Audit) -> list[str]:
             f"support {percent(rules.median_width('support'))}; "
             f"{rules.certain_after:,} of {rules.certain_before:,} still certain"
         )
-    return facts
+    return [*facts, wording.sample_quality(found)]
 
 
 def _show_intersection(intersection: Intersection) -> None:

@@ -153,6 +153,10 @@ class VerifyKeywords(ThresholdKeywords, TableKeywords, total=False):
 
 
 class AuditKeywords(VerifyKeywords, total=False):
+    quasi: Many[str]
+    """A column that a reader may know about a person; by default, the manifest's."""
+    sensitive: Many[str]
+    """A column that this reader should not learn; by default, the manifest's."""
     report: FilePath | None
     """Also write a private report to sign off."""
     force: bool

@@ -24,7 +24,7 @@ class Job:
         # Only workers need these, and they take seconds to import.
         from dilute.api.optimize.api import run
         from dilute.api.optimize.warm_start import WarmStart
-        from dilute.audits.findings import examine
+        from dilute.audits.examining import examine
         from dilute.reports.page import render_report
 
         started, options = time.monotonic(), self.options
@@ -37,15 +37,14 @@ class Job:
         audit = examine(
             self.prepared,
             result.widened,
-            manifest.thresholds,
-            manifest.budget,
+            manifest,
             pairing_known=True,
             rng=np.random.default_rng(result.seed),
             seconds=AUDIT_SHARE * (options.work_limit or (options.time_limit or 0)),
         )
         files = {
             **result.published.public_files(RELEASE),
-            REPORT: render_report(audit, result.near_rules).encode(),
+            REPORT: render_report(audit, near_rules=result.near_rules).encode(),
             WARM_START: result.warm_start.to_bytes(),
         }
         figures = Figures(

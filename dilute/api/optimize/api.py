@@ -15,7 +15,7 @@ from dilute.api.optimize.result import Result
 from dilute.api.optimize.shortfall import lacking_decoys, refusal
 from dilute.api.optimize.supervision import REPORT_SHARE, Supervision
 from dilute.api.optimize.warm_start import WarmStart
-from dilute.audits.glance import glance
+from dilute.audits.quick import quick_figures
 from dilute.clock import Clock
 from dilute.errors import DiluteError
 from dilute.options.keywords import OptimizeKeywords
@@ -25,7 +25,7 @@ from dilute.preparation.advice import check_thresholds
 from dilute.preparation.limits import refusing_too_many
 from dilute.preparation.prepared import Prepared, load
 from dilute.problem.problem import Problem
-from dilute.releases.checking import check_release
+from dilute.releases.checking import CheckedRelease, check_release
 from dilute.releases.manifest import Manifest
 from dilute.releases.saving import check_release_target, save_release
 from dilute.solver.solve import SolveResult, load_kernels, solve
@@ -85,9 +85,8 @@ def run(
         if supervision.on_progress:
             supervision.on_progress(Progress("checking the release", solved.best.hidden_cells))
         near_rules = describe(problem.original, solved.near_rules[:_NEAR_RULES], thresholds)
-        figures = glance(prepared.table, widened, prepared.decision, audit_rng)
+        figures = quick_figures(prepared.table, widened, prepared.decision, (), audit_rng)
         options = replace(options, budget=problem.budget)
-        page = _report(prepared, widened, options, near_rules, audit_rng) if options.report else b""
         published = check_release(
             prepared,
             widened,
@@ -95,6 +94,9 @@ def run(
             keep_order=options.keep_order,
             faults=lambda table: problem.faults(shuffled(prepared, table, order)),
         )
+        page = b""
+        if options.report:
+            page = _report(prepared, widened, published, options, near_rules, audit_rng)
     if options.out:
         report = (options.report, page) if options.report else None
         save_release(published, options.out, force=options.force, report=report)
@@ -155,17 +157,26 @@ def _search(
 def _report(
     prepared: Prepared,
     widened: Table,
+    published: CheckedRelease,
     options: OptimizeOptions,
     near_rules: Rules,
     rng: np.random.Generator,
 ) -> bytes:
-    from dilute.audits.findings import examine  # slow to import
+    from dilute.audits.examining import examine
     from dilute.reports.page import render_report
 
     seconds = None if options.work_limit else REPORT_SHARE * (options.time_limit or 30)
-    promise = options.thresholds(), int(options.budget)
-    audit = examine(prepared, widened, *promise, pairing_known=True, rng=rng, seconds=seconds)
-    return render_report(audit, near_rules).encode()
+    audit = examine(
+        prepared,
+        widened,
+        published.manifest,
+        pairing_known=True,
+        rng=rng,
+        verdict=published.verdict,
+        seconds=seconds,
+    )
+    files = published.public_files(options.out.name if options.out else "release.csv")
+    return render_report(audit, files=files, near_rules=near_rules).encode()
 
 
 def _whole_if_it_is(score: float) -> float:

@@ -10,7 +10,7 @@ from typing import Any
 from pandas import DataFrame
 
 from dilute.api.optimize.warm_start import WarmStart
-from dilute.audits.glance import Glance
+from dilute.audits.quick import QuickFigures
 from dilute.preparation.prepared import Prepared
 from dilute.releases.checking import CheckedRelease
 from dilute.solver.state import Phase
@@ -38,7 +38,7 @@ class Result:
     interrupted: bool
     seed: int = field(repr=False)
     phases: tuple[Phase, ...] = field(repr=False)
-    glance: Glance = field(repr=False)
+    glance: QuickFigures = field(repr=False)
     near_rules: Rules = field(repr=False)
     prepared: Prepared = field(repr=False)
     widened: Table = field(repr=False)

@@ -1,5 +1,6 @@
 """`dilute.audit` and `dilute audit`, on files."""
 
+import hashlib
 import json
 import os
 from pathlib import Path
@@ -122,3 +123,53 @@ def test_the_report_of_a_model_file_is_left_alone():
     Path("model.toml").write_text('table = "people.csv"\nreport = "page.html"\nforce = true\n')
     assert dilute.audit("model.toml", "one.csv").hidden_cells == 3
     assert not Path("page.html").exists()
+
+
+def test_the_report_names_each_file_by_its_hash():
+    dilute.audit("people.csv", "one.csv", report="page.html")
+    page = Path("page.html").read_text(encoding="utf-8")
+    for name in ("people.csv", "one.csv", "one.manifest.json", "one.readme.html"):
+        digest = hashlib.sha256(Path(name).read_bytes()).hexdigest()
+        assert [line for line in page.splitlines() if f">{name}<" in line and digest in line]
+    assert f"dilute {dilute.__version__}" in page
+
+
+def test_quasi_identifiers_can_be_named_for_any_release():
+    summary = run("people.csv", "one.csv", "--quasi", "JOB", "--sensitive", "pet").stdout
+    assert summary.startswith("Everyone is in a group of at least 2 people")
+    assert "ill can be looked up from the quasi-identifiers for 4 of 8 people" in summary
+    assert "right about pet" in summary
+    with pytest.raises(dilute.InputError, match="quasi"):
+        dilute.audit("people.csv", "one.csv", quasi="name")
+
+
+def test_a_person_column_can_be_named_for_any_release():
+    ORIGINAL.assign(who=list("ppppqrst")).to_csv("visits.csv", index=False)
+    found = dilute.audit("visits.csv", "one.csv", quasi="job", person="who").identification
+    assert (found.people, found.after.people_by_crowd_size["1"]) == (5, 1)
+
+
+def test_a_result_is_audited_with_its_true_pairing():
+    result = dilute.optimize(
+        ORIGINAL, **OPTIONS, objective="cells", work_limit=0.1, seed=0, out="made.csv"
+    )
+    alone, beside = dilute.audit(result, report="page.html"), dilute.audit(ORIGINAL, result)
+    assert alone.to_json() == beside.to_json() | {"release": "made.csv"}
+    assert (alone.pairing_known, alone.hidden_cells) == (True, result.hidden_cells)
+    assert (
+        hashlib.sha256(Path("made.csv").read_bytes()).hexdigest() in Path("page.html").read_text()
+    )
+    assert not dilute.audit(ORIGINAL, result.release).pairing_known
+    with pytest.raises(dilute.InputError, match="is an input"):
+        dilute.audit(result, report="made.csv", force=True)
+    for arguments, options in [((result,), {"support": 0.1}), (("people.csv",), {})]:
+        with pytest.raises(dilute.InputError, match="give the original"):
+            dilute.audit(*arguments, **options)
+
+
+def test_a_notebook_shows_figures_and_names_as_text():
+    frame = ORIGINAL.rename(columns={"pet": "<b>pet"})
+    shown = dilute.audit(frame, frame, **OPTIONS)._repr_html_()
+    assert shown.count("&lt;b&gt;pet") == 2  # as a bare column, and in the table
+    assert "<b>pet" not in shown
+    assert "eel" not in shown

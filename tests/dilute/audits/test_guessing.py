@@ -2,14 +2,26 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 
-from dilute.audits.guessing import guess
-from tests.audited import hiding_of, noise
+from dilute.audits.forest import forest_votes
+from tests.audited import audit_of, hiding_of, noise
 
 
-def guesses(original, released, seconds=0.2):
-    hiding = hiding_of(original, released)
-    return guess(hiding, np.random.default_rng(0), seconds)[0]
+def guesses(original, released, **given):
+    return audit_of(hiding_of(original, released), **given).guesses
+
+
+def test_the_forest_is_as_good_as_scikit_learns():
+    rng = np.random.default_rng(0)
+    flags = rng.random((3000, 16)) < 0.5
+    labels = np.where(rng.random(3000) < 0.2, 0, (flags[:, 0] ^ flags[:, 1]) + 2 * flags[:, 9])
+    (train, test), (taught, truth) = np.split(flags, 2), np.split(labels, 2)
+    theirs = RandomForestClassifier(40, min_samples_leaf=3, max_features=0.25, random_state=0)
+    votes = forest_votes(train, taught, test, 4, 40, rng)
+    assert votes.sum(axis=1) == pytest.approx(1)
+    right = np.mean(votes.argmax(axis=1) == truth)
+    assert right >= theirs.fit(train, taught).score(test, truth) - 0.01 > 0.75
 
 
 def test_the_learner_finds_an_interaction():
@@ -38,7 +50,7 @@ def test_a_few_hidden_cells_are_guessed_from_the_plain_rows():
 
 def test_copies_of_rows_are_not_remembered_and_add_no_confidence():
     original = {name: cells * 10 for name, cells in noise(150, 14, 3).items()}
-    found = guesses(original, {"c0": [set("ab")] * 1500}, seconds=1)
+    found = guesses(original, {"c0": [set("ab")] * 1500})
     assert found.learner.low < 0.5 < found.learner.high
     assert found.learner.high - found.learner.low > 0.14
 
@@ -70,3 +82,26 @@ def test_the_commonest_member_agrees_with_counting(size):
     assert found.commonest.value == pytest.approx(np.mean(credit))
     assert found.chance.value == pytest.approx(np.mean(chance))
     assert found.learner.value < 0.62  # rare values share an answer, but are not given away by it
+
+
+def test_the_public_reader_goes_by_what_the_release_shows():
+    # The truth is mostly a, but every plain cell is b.
+    original = {"v": list("a" * 70 + "b" * 30), "d": list("01" * 50)}
+    found = guesses(original, {"v": [set("ab")] * 80 + list("b" * 20)})
+    assert (found.commonest.value, found.commonest_shown.value) == pytest.approx((7 / 8, 1 / 8))
+    assert found.low_end is found.with_counts is found.public_with_counts is None
+
+
+def test_ranges_that_start_at_the_truth_are_read_by_their_low_end():
+    original = noise(400, 2, 6, "1234")
+    ranges = [{v, str(int(v) + 1)} if v < "4" else v for v in original["c0"]]
+    found = guesses(original, {"c0": ranges}, ordered=["c0"])
+    assert (found.low_end.value, found.high_end.value, found.public.value) == (1, 0, 1)
+
+
+def test_witnesses_give_away_what_a_rule_needs():
+    # Only with all its hidden cells x has `a=x => 1` the 10% of support that it is known to have.
+    original = {"a": list("x" * 10 + "y" * 90), "d": list("1" * 10 + "01" * 45)}
+    audit = audit_of(hiding_of(original, {"a": [set("xy")] * 6 + original["a"][6:]}))
+    assert (audit.guesses.witness.value, audit.guesses.commonest_shown.value) == (1, 0)
+    assert (audit.guesses.public.value, audit.deducible_cells, audit.missed_cells) == (1, 6, 0)

@@ -2,26 +2,28 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from dilute.audits.rates import Marks, pooled_rate
+from dilute.audits.rates import Scores, pooled_rate
 from dilute.audits.wording import percent
 
 
-def marks(right, total, copies=1):
+def scores(right, total, copies=1):
     credit = (np.arange(total) < right).astype(float)
-    return Marks(np.repeat(credit, copies), np.repeat(np.arange(total), copies))
+    return Scores(
+        np.repeat(credit, copies), np.arange(total).repeat(copies), np.arange(total * copies)
+    )
 
 
 @pytest.mark.parametrize(("right", "total"), [(0, 5), (1, 1), (3, 8), (70, 100), (400, 400)])
 @pytest.mark.parametrize("copies", [1, 12])
 def test_the_interval_is_wilsons_however_often_rows_repeat(right, total, copies):
-    rate = pooled_rate([marks(right, total, copies)], [1])
+    rate = pooled_rate([scores(right, total, copies)], [1])
     expected = binomtest(right, total).proportion_ci(method="wilson")
     assert (rate.value, rate.low, rate.high) == pytest.approx((right / total, *expected), abs=1e-6)
     assert rate.reliable == (total > 30)
 
 
 def test_columns_weigh_by_their_cells_not_their_samples():
-    assert pooled_rate([marks(10, 10), marks(0, 90)], [300, 100]).value == pytest.approx(0.75)
+    assert pooled_rate([scores(10, 10), scores(0, 90)], [300, 100]).value == pytest.approx(0.75)
 
 
 def test_percentages_do_not_round_to_none_or_all():

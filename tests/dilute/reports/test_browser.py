@@ -6,7 +6,7 @@ import shutil
 import pytest
 from selenium import webdriver
 
-from dilute.reports.page import render_report
+from dilute.reports.page import Requirement, render_report
 from tests.audited import audit_of, hiding_of
 
 HEADING, DECISION = "<h1 id=injected>job</h1>", '"><img id=injected src=x>'
@@ -50,7 +50,9 @@ def awkward_report():
         HEADING: [{SCRIPT, STYLE}, *jobs[1:-1], {SCRIPT, STYLE}],
         LONG: [{LONG, "Zoë"}] * 40,
     }
-    return render_report(audit_of(hiding_of(original, released), budget=99, steps=(STEP,)))
+    audit = audit_of(hiding_of(original, released), budget=99, steps=(STEP,), quasi=[HEADING, LONG])
+    files, asked = {HEADING + LONG: b""}, [Requirement(SCRIPT + LONG, STYLE, True)]
+    return render_report(audit, files=files, requirements=asked)
 
 
 def text_of(browser, selector):
@@ -62,7 +64,9 @@ def test_values_that_look_like_markup_stay_text(browser):
     assert browser.find_elements("css selector", "#injected, script, img") == []
     assert all(text in text_of(browser, "#rules") for text in (HEADING, DECISION, SCRIPT, STYLE))
     assert all(text in text_of(browser, "#sample") for text in (HEADING, SCRIPT, STYLE, "Zoë"))
-    assert all(HEADING in text_of(browser, part) for part in ("#map", "#guessing"))
+    assert all(
+        HEADING in text_of(browser, part) for part in ("#map", "#guessing", "#people", "#record")
+    )
     assert DECISION in text_of(browser, "#verdict")
     assert STEP in text_of(browser, "#preparation")
 

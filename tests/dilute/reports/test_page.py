@@ -3,7 +3,8 @@ from fractions import Fraction
 
 import pytest
 
-from dilute.reports.page import render_report
+from dilute.releases.manifest import StatedGroups
+from dilute.reports.page import Requirement, render_report
 from dilute.reports.pictures import hidden_map
 from mining.thresholds import Thresholds
 from tests.audited import audit_of, hiding_of, noise
@@ -25,7 +26,7 @@ def test_a_release_that_hides_nothing_says_so(untouched):
 
 def test_the_optimisers_near_rules_replace_the_closest(untouched):
     assert "77.7%<small>needs 80%" in render_report(untouched)
-    page = render_report(untouched, untouched.near_rules[1:2])
+    page = render_report(untouched, near_rules=untouched.near_rules[1:2])
     assert "cost the most" in page
     assert "60.0%" in page
     assert "77.7%" not in page
@@ -55,7 +56,27 @@ def test_the_map_puts_the_barest_rows_first():
 
 
 def test_a_long_wide_table_makes_a_small_page_that_refers_to_nothing():
-    page = render_report(audit_of(hiding_of(noise(3000, 30, 0), {"c3": [set("ab")] * 3000})))
+    page = render_report(audit_of(hiding_of(noise(3000, 46, 0), {"c3": [set("ab")] * 3000})))
     assert len(page) < 100_000
     assert "6 more columns" in page
     assert not re.search(r"<script|<link|src=|href=|url\(|@import", page)
+
+
+def requirements(page):
+    record = page[page.index('id="record"') : page.index("Sign-off")]
+    return re.findall(r"<bdi>(.*?)</bdi></td><td><bdi>(.*?)</bdi></td><td.*?>(.*?)<", record)
+
+
+@pytest.mark.parametrize(("least", "outcome"), [(9, "met"), (10, "not met")])
+def test_every_requirement_has_its_result_and_only_a_sound_release_a_place_to_sign(least, outcome):
+    stated = {"groups": StatedGroups(("a",), least, ("d",), 2, False), "no_deducible_cells": True}
+    own = Requirement("Half of d hidden", "52%", True)
+    page = render_report(audit_of(hiding_of(ORIGINAL, {}), stated=stated), requirements=[own])
+    assert requirements(page)[1:] == [
+        (f"Groups of at least {least} rows on a", "the smallest has 9", outcome),
+        ("At least 2 different values of d in each group", "the least diverse has 2", "met"),
+        ("No hidden value can be deduced from the public files", "none can", "met"),
+        ("Half of d hidden", "52%", "met"),
+    ]
+    assert "Everyone is in a group of at least 9 people" in page
+    assert ("Signature" in page) == (outcome == "met")

@@ -1,12 +1,17 @@
+import itertools
 import json
 import math
 from fractions import Fraction
 from random import Random
 from statistics import median_low
 
+import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 
-from dilute.audits import crowds, findings
+from dilute.audits import crowds, examining
+from dilute.audits.wording import concerns
 from mining.thresholds import Thresholds
 from tests import oracles
 from tests.audited import audit_of, hiding_of, hiding_of_rows, noise, widen_at_random
@@ -14,7 +19,7 @@ from tests.audited import audit_of, hiding_of, hiding_of_rows, noise, widen_at_r
 SUPPORT, ACCURACY = Fraction("0.2"), Fraction("0.7")
 
 
-@pytest.fixture(scope="module", params=range(8))
+@pytest.fixture(scope="module", params=range(6))
 def case(request):
     random = Random(request.param)
     rows = oracles.random_rows(random, 10, (2, 3, 2), wide=0.04)
@@ -45,22 +50,77 @@ def test_hidden_cells_and_bits(case):
     assert json.loads(json.dumps(audit.to_json(), allow_nan=False))["pairing"] == "true"
 
 
-def test_undeniable_cells_agree_with_swapping_each_decoy_in(case):
-    rows, released, audit = case
-    rules = oracles.rules(rows, SUPPORT, ACCURACY)
+@pytest.mark.parametrize("seed", range(6))
+def test_deducible_cells_are_those_on_which_all_witnesses_agree(seed):
+    random = Random(seed)
+    rows = oracles.random_rows(random, 8, (2, 3, 2), wide=0)
+    released = widen_at_random(random, rows, 0.4)
+    rules = oracles.rules(released, SUPPORT, ACCURACY)
+    budget = len(rules - oracles.rules(rows, SUPPORT, ACCURACY))
+    witnesses = [
+        table
+        for table in oracles.derived_tables(released)
+        if sum(not oracles.passes(table, rule, SUPPORT, ACCURACY) for rule in rules) <= budget
+        and [set(column) for column in zip(*table, strict=True)]
+        == [set().union(*column) for column in zip(*rows, strict=True)]
+    ]
+    agreed = [c for r, c in hidden_cells(rows, released) if len({w[r][c] for w in witnesses}) == 1]
+    audit = audit_of(hiding_of_rows(rows, released), Thresholds(SUPPORT, ACCURACY), budget)
+    assert [c.undeniable_cells for c in audit.columns.values()] == [
+        agreed.count(c) for c in range(3)
+    ]
 
-    def deniable(r, c, decoy):
-        row = (*rows[r][:c], frozenset([decoy]), *rows[r][c + 1 :])
-        swapped = [*rows[:r], row, *rows[r + 1 :]]
-        tables = list(oracles.derived_tables(swapped))
-        return oracles.domains(swapped) == oracles.domains(rows) and all(
-            any(oracles.passes(t, rule, SUPPORT, ACCURACY) for t in tables) for rule in rules
-        )
 
-    assert audit.undeniable_cells == sum(
-        not any(deniable(r, c, decoy) for decoy in released[r][c] - rows[r][c])
-        for r, c in hidden_cells(rows, released)
+def test_figures_by_decision_are_those_of_its_rows():
+    original = noise(100, 1, 0) | {"same": ["k"] * 100, "d": ["left"] * 30 + ["stayed"] * 70}
+    released = {
+        "c0": original["c0"][:24] + [set("ab")] * 76,
+        "d": original["d"][:65] + [{"left", "stayed"}] * 35,
+    }
+    audit = audit_of(hiding_of(original, released), budget=99)
+    left, stayed = audit.by_decision.values()
+    assert (left.rows, left.hidden_share, left.decision_hidden_share) == (
+        30,
+        pytest.approx(6 / 90),
+        0,
     )
+    assert (stayed.rows, stayed.hidden_share, stayed.decision_hidden_share) == (70, 0.5, 0.5)
+    assert (6 * left.guess_rate + 105 * stayed.guess_rate) / 111 == pytest.approx(audit.guess_rate)
+    assert "d is left have 7% of their values hidden, against 50%" in " ".join(concerns(audit))
+
+
+def predictable(rows):
+    """`d` copies c0 in about two rows of three, which is too few for a rule."""
+    original, other = noise(rows, 2, 0), noise(rows, 1, 1)["c0"]
+    return original | {"d": original["c0"][: rows // 3] + other[rows // 3 :]}
+
+
+def test_analysts_keep_everything_of_a_release_that_hides_nothing():
+    original = predictable(3000)
+    kept = audit_of(hiding_of(original, {})).utility
+    features, truth = np.array([original["c0"], original["c1"]]).T == "a", original["d"]
+    scores = LogisticRegression().fit(features, truth).decision_function(features)
+    assert kept.crosstab_error == 0
+    assert kept.auc == kept.original_auc == pytest.approx(roc_auc_score(truth, scores), abs=0.04)
+
+
+def test_a_blank_column_loses_its_cross_tab_and_the_classifier():
+    original = predictable(3000)
+    kept = audit_of(
+        hiding_of(original, {"c0": [set("ab")] * 3000}), Thresholds(Fraction(1), Fraction(1))
+    ).utility
+    assert kept.crosstab_error == pytest.approx((1 / 6 + 0) / 2, abs=0.02)
+    assert kept.auc < kept.original_auc - 0.05
+
+
+def test_an_audit_that_runs_out_of_time_skips_samples_and_says_so():
+    hiding = hiding_of(noise(500, 9, 0), {f"c{c}": [set("ab")] * 500 for c in range(8)})
+    late = audit_of(hiding, budget=9999, seconds=1, clock=itertools.count(step=5).__next__)
+    assert "cover 1 of the 8 columns" in " ".join(late.notes)
+    assert late.utility.auc is late.guesses.witness is None
+    assert (late.hidden_cells, list(late.disclosure)) == (4000, ["c8"])
+    in_time = audit_of(hiding, budget=9999, seconds=5, clock=lambda: 0)
+    assert (in_time.guesses.cells_asked, in_time.notes) == (4000, ())
 
 
 def test_crowds_agree_with_comparing_every_pair_of_rows(case):
@@ -132,13 +192,15 @@ def test_one_telling_value_makes_a_link():
 
 
 def test_every_sample_is_declared(monkeypatch):
-    monkeypatch.setattr(crowds, "_WORDS_IN_ALL", 1)
-    monkeypatch.setattr(findings, "_MOST_COLUMNS", 2)
-    audit = audit_of(hiding_of(noise(900, 4, 0), {"c0": [set("ab")] * 900}))
+    monkeypatch.setattr(crowds, "_SECONDS_PER_WORD", 1)
+    monkeypatch.setattr(examining, "_MOST_COLUMNS", 2)
+    hiding = hiding_of(noise(900, 4, 0), {"c0": [set("ab")] * 900})
+    audit = audit_of(hiding, quasi=["c1"], seconds=0)
     notes = " ".join(audit.notes)
     assert "400 of the 900 hidden cells" in notes
     assert "2 of the 4 columns" in notes
     assert "200 of the 900 rows" in notes
+    assert "200 of the 900 people" in notes
     assert audit.crowds.smallest > 50  # counted in the whole release
 
 
