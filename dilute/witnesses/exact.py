@@ -18,7 +18,7 @@ from mining.thresholds import accuracy_surplus
 
 PATIENCE = 200_000  # moves without progress before the search for a witness gives up
 MOST_VARIABLES = 40_000  # building more takes over a second
-WORK_LIMIT = 3.0  # CP-SAT's deterministic seconds, for all the questions put to one model
+WORK_LIMIT = 1.0  # CP-SAT's deterministic seconds, for all the questions put to one model
 
 
 def find_witness(conditions: Conditions, table: Candidate, rng: Generator) -> Candidate:

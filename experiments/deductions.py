@@ -1,0 +1,109 @@
+"""Can a hidden value be deduced? The referee's count, and a reader who enumerates witnesses.
+
+The reader supposes that every decoy could be swapped into the original without losing a rule,
+drops the witnesses in which that fails, and answers for each cell on which the rest agree. Against
+a program that chose its decoys by that test, every answer would be right.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from fractions import Fraction
+from pathlib import Path
+from random import Random
+
+import pandas as pd
+
+import dilute
+from experiments.output import parser, print_table
+from experiments.runs import benchmarks
+from tests import oracles
+from tests.witnessing import Case
+
+REFEREED = ("paper", "lenses", "breast-cancer", "votes")
+TINY_TABLES = 60
+SEEDS = 20
+
+
+def refereed(shared, table, release, options, *more):
+    flags = [f"--{key}={options[key]}" for key in ("decision", "support", "accuracy")]
+    command = [sys.executable, shared / "referee.py", table, release, "--deducible", *flags, *more]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def show_referee(shared, folder):
+    rows, release = [], folder / "release.csv"
+    for name in REFEREED:
+        benchmark = benchmarks(shared)[name]
+        rows.append([name])
+        for objective in ("uncertainty", "cells"):
+            given = {"objective": objective, "work_limit": 3, "seed": 0, **benchmark.options}
+            dilute.optimize(benchmark.path, out=release, force=True, keep_order=True, **given)
+            verdict = refereed(shared, benchmark.path, release, benchmark.options)
+            rows[-1] += [verdict["hidden_cells"], verdict["deducible_cells"]]
+    print_table(("table", "hidden by default", "deducible", "hidden by `cells`", "deducible"), rows)
+
+
+def show_pooling(shared):
+    """Five judges are just enough to be named, so a judge in a set must not be the only one."""
+    given_away = hidden = 0
+    for seed in range(SEEDS):
+        table = shared / "inputs" / "five-judges.csv"
+        jobs = dilute.optimize(table, decision="ill", work_limit=0.5, seed=seed).release["job"]
+        plain, possible = (jobs == "judge").sum(), jobs.str.contains("judge").sum()
+        hidden += plain < 5
+        given_away += plain < possible == 5
+    print(f"five-judges: of {SEEDS} runs, {hidden} hide a judge and {given_away} give one away.\n")
+
+
+def attack(table, support, accuracy, seed):
+    """Hidden cells, the reader's answers by whether they are right, and how many an even guess gets."""
+    options = {"support": support, "accuracy": accuracy, "as_is": True, "keep_order": True}
+    result = dilute.optimize(
+        table, decision=table.columns[-1], work_limit=0.3, seed=seed, **options
+    )
+    rows = [
+        [frozenset(cell.strip("{}").split("|")) for cell in row] for row in result.release.values
+    ]
+    case = Case(rows, Fraction(support), Fraction(accuracy), max_length=3)
+    hidden = [(r, c) for r, row in enumerate(rows) for c, cell in enumerate(row) if len(cell) > 1]
+    rules = case.rules(rows)
+
+    def survives_swap(witness, r, c, decoy):
+        swapped = [[min(cell) for cell in row] for row in witness]
+        swapped[r][c] = decoy
+        return all(oracles.passes(swapped, rule, case.support, case.accuracy) for rule in rules)
+
+    swaps = [(r, c, decoy) for r, c in hidden for decoy in rows[r][c]]
+    left = [w for w in case.witnesses() if all(survives_swap(w, *swap) for swap in swaps)]
+    tally = Counter(hidden=len(hidden))
+    for r, c in hidden:
+        if len(values := {witness[r][c] for witness in left}) == 1:
+            tally["right" if values == {frozenset([table.iat[r, c]])} else "wrong"] += 1
+    return tally
+
+
+def show_attack(shared):
+    paper, random = pd.read_csv(benchmarks(shared)["paper"].path, dtype=str), Random(0)
+    tiny = [oracles.random_rows(random, 7, [2, 3, 2]) for _ in range(TINY_TABLES)]
+    frames = [pd.DataFrame([map(min, row) for row in rows], columns=list("abd")) for rows in tiny]
+    cases = {"paper": [paper], f"{TINY_TABLES} random tables of 7 rows": frames}
+    rows = []
+    for name, tables in cases.items():
+        tally = sum((attack(table, "0.1", "1", seed=0) for table in tables), Counter())
+        rows.append([name, tally["hidden"], tally["right"], tally["wrong"]])
+    print_table(("tables", "hidden", "answered rightly", "wrongly"), rows)
+
+
+def main() -> None:
+    shared = parser(__doc__).parse_args().shared
+    with tempfile.TemporaryDirectory() as folder:
+        show_referee(shared, Path(folder))
+    show_pooling(shared)
+    show_attack(shared)
+
+
+if __name__ == "__main__":
+    main()
