@@ -69,7 +69,7 @@ def _round_up(share: Fraction, rows: int) -> Fraction:
     return Fraction((top * following + 1) // bottom, following)
 
 
-@register_jitable  # type: ignore[untyped-decorator]
+@register_jitable
 def accuracy_surplus(cutoffs: Cutoffs, hits: Any, misses: Any) -> Any:
     """At least 0 if the accuracy is met. It is linear, and takes numbers or arrays."""
     return hits * (cutoffs.accuracy_bottom - cutoffs.accuracy_top) - misses * cutoffs.accuracy_top

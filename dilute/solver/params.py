@@ -77,7 +77,7 @@ class CpSatParams:
     options_per_cell: int = 128
     required_cells_per_second: int = 1500  # more cannot even be encoded in the time
     required_share: float = 0.5
-    required_seconds: float = 5.0  # without a time limit
+    unlimited_seconds: float = 5.0  # for a proof without a time limit; later ones are rare
     neighbourhood_cells: tuple[int, int, int] = (20, 300, 5000)  # least, first and most
     neighbourhood_seconds: float = 0.4  # many small ones gain more than a few large
     neighbourhood_at: float = 0.65  # of the schedule, where cuts are soft enough for rows to move

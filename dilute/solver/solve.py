@@ -107,8 +107,11 @@ def _widen(phases: Phases, clock: Clock, *, bounded: bool = True) -> None:
     tiny = problem.sets.true_value.size <= params.cpsat.provable_cells
     if tiny and not state.finished:
         phases.search_locally(clock.part(params.cpsat.hint_share), params.cpsat.sweeps_before_proof)
-        if clock.left and not state.finished and not problem.quotas.hidden_first.any():
-            phases.solve_whole_table(clock.part(params.cpsat.proof_share))
+        # An optimum for one reader's scores would only exploit that reader.
+        provable = state.best.shortfall or not problem.objective.refits
+        if clock.left and provable and not state.finished and not problem.quotas.hidden_first.any():
+            most = math.inf if clock.until is Until.END else params.cpsat.unlimited_seconds
+            phases.solve_whole_table(clock.part(params.cpsat.proof_share, most))
     if (
         state.finished
         or not clock.left
@@ -216,7 +219,7 @@ def _improve_in_rounds(phases: Phases, clock: Clock) -> None:
         if state.converged:
             break
     if state.best.shortfall and not state.finished:
-        phases.solve_required_cells(clock.part(1, params.cpsat.required_seconds))
+        phases.solve_required_cells(clock.part(1, params.cpsat.unlimited_seconds))
 
 
 def _result(state: SearchState) -> SolveResult:

@@ -52,13 +52,11 @@ def _option_scores(variables: Variables, scores: Scores) -> Iterator[tuple[float
 def _row_scores(variables: Variables, scores: Scores) -> Iterator[tuple[float, int]]:
     if not scores.per_row:
         return
-    problem, hiders = variables.problem, defaultdict(list)
-    bare, shown = (
-        ~problem.hidden(variables.base).any(axis=1),
-        problem.cells_with(variables.base.inf),
-    )
+    problem = variables.problem
+    hidden, shown = problem.hidden(variables.base), problem.cells_with(variables.base.inf)
+    hiders: dict[int, list[int]] = defaultdict(list)
     for (row, column), picks in variables.picks.items():
-        if bare[row] and shown[row, column]:
+        if shown[row, column] and not hidden[row].any():
             hiders[row] += picks
     for picks in hiders.values():
         earned = variables.new(any(map(variables.hint, picks)))

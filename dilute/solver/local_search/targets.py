@@ -28,7 +28,7 @@ class Targets(NamedTuple):
     def of(cls, problem: Problem, release: Blocks, discounted: Flags | None) -> tuple[Targets, int]:
         """The targets, and the release's shortfall if the `discounted` cells are the deducible."""
         quotas, fixed = problem.quotas, problem.hidden(problem.floor)
-        targets = cls(*quotas, np.zeros((0, 0), np.bool_), fixed.any(axis=1))
+        targets = cls(*quotas, np.zeros((0, 0), np.bool_), np.asarray(fixed.any(axis=1)))
         if not quotas.count_cells:
             return targets, 0
         countable = np.ascontiguousarray(problem.unsettled(problem.widest))
