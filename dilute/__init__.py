@@ -13,10 +13,12 @@ if TYPE_CHECKING:
     from dilute.api.optimize.api import optimize
     from dilute.api.optimize.result import Result
     from dilute.api.prepare import Proposal, init, prepare
+    from dilute.api.read_release import read_release
     from dilute.api.sample import sample
     from dilute.api.verify import verify
     from dilute.audits.results import Audit
     from dilute.preparation.prepared import Prepared
+    from dilute.releases.release import Release
     from dilute.releases.verdict import Verdict
     from dilute.studies.api import study
     from dilute.studies.results import Study
@@ -33,6 +35,7 @@ __all__ = [
     "InputError",
     "Prepared",
     "Proposal",
+    "Release",
     "RequirementError",
     "Result",
     "Rule",
@@ -46,6 +49,7 @@ __all__ = [
     "mine",
     "optimize",
     "prepare",
+    "read_release",
     "sample",
     "study",
     "verify",
@@ -57,6 +61,7 @@ _MODULE_OF = {
     "CrossTab": "dilute.api.estimate",
     "Prepared": "dilute.preparation.prepared",
     "Proposal": "dilute.api.prepare",
+    "Release": "dilute.releases.release",
     "Result": "dilute.api.optimize.result",
     "Rule": "mining.rule",
     "Rules": "mining.rules",
@@ -68,6 +73,7 @@ _MODULE_OF = {
     "mine": "dilute.api.mine.api",
     "optimize": "dilute.api.optimize.api",
     "prepare": "dilute.api.prepare",
+    "read_release": "dilute.api.read_release",
     "sample": "dilute.api.sample",
     "study": "dilute.studies.api",
     "verify": "dilute.api.verify",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 FIGURES = (
     "hits",
@@ -31,12 +31,21 @@ class Interval(str):
         return interval
 
 
+class Estimate(NamedTuple):
+    """A rule's likely figures in the table behind the sets."""
+
+    support: float
+    accuracy: float
+    z: float
+
+
 @dataclass(frozen=True)
 class Rule:
     """`condition => decision`. Each figure is its (least, greatest) over the derived tables.
 
     `rows` may support the rule and `sure_rows` surely do, counted from 1. `held_out` is the same
     rule scored on other rows, and `confirmed` the verdict. These four are None unless asked for.
+    `estimate` is None unless counts were published with the table.
     """
 
     condition: dict[str, str]
@@ -55,6 +64,7 @@ class Rule:
     sure_rows: tuple[int, ...] | None = None
     held_out: Rule | None = None
     confirmed: bool | None = None
+    estimate: Estimate | None = None
 
     def __hash__(self) -> int:
         return hash((frozenset(self.condition.items()), self.decision))
@@ -64,6 +74,8 @@ class Rule:
 
     def to_json(self) -> dict[str, Any]:
         document = {"if": dict(self.condition), "then": self.decision, **self._figures()}
+        if self.estimate is not None:
+            document["estimate"] = self.estimate._asdict()
         spans = {c: [v.low, v.high] for c, v in self.condition.items() if isinstance(v, Interval)}
         if spans:
             document["intervals"] = spans

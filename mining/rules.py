@@ -14,7 +14,7 @@ from mining.apriori import minimal_rules
 from mining.blocks import NONE, Blocks, unpack
 from mining.compiled import Bits, Codes, Flags, Floats, Ints
 from mining.figures import Figures
-from mining.rule import FIGURES, Rule, write_condition
+from mining.rule import FIGURES, Estimate, Rule, write_condition
 from mining.table import Table
 from mining.thresholds import Thresholds
 
@@ -29,6 +29,7 @@ class Rules(Sequence[Rule]):
     """A sequence of rules. `tested` is how many implications they were chosen from.
 
     `held_out` holds the same rules scored on other rows, and `notes` says how the table was read.
+    `estimates` has the fields of an `Estimate` for each rule, or NaN.
     """
 
     blocks: Blocks
@@ -39,6 +40,7 @@ class Rules(Sequence[Rule]):
     lists_rows: bool = False
     held_out: Rules | None = None
     notes: tuple[str, ...] = ()
+    estimates: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.implications)
@@ -57,6 +59,8 @@ class Rules(Sequence[Rule]):
             fields["sure_rows"] = self._supporters(self.blocks.inf, index)
         if self.held_out is not None:
             fields |= {"held_out": self.held_out[index], "confirmed": bool(self.confirmed[index])}
+        if self.estimates is not None and not np.isnan(self.estimates[index, 0]):
+            fields["estimate"] = Estimate(*self.estimates[index].tolist())
         return Rule(condition, decision, bool(self.figures.certain[index]), **fields)
 
     def __repr__(self) -> str:
@@ -70,6 +74,7 @@ class Rules(Sequence[Rule]):
             implications=self.implications[chosen],
             figures=self.figures.take(chosen),
             held_out=None if self.held_out is None else self.held_out.take(chosen),
+            estimates=None if self.estimates is None else self.estimates[chosen],
         )
 
     def ranked(self) -> Self:
@@ -100,8 +105,11 @@ class Rules(Sequence[Rule]):
         columns: dict[str, Any] = {
             "if": [write_condition(condition) for condition, _ in words],
             "then": [decision for _, decision in words],
-            **self._figure_columns(""),
         }
+        if self.estimates is not None:
+            names = (f"estimated_{name}" for name in Estimate._fields)
+            columns |= dict(zip(names, self.estimates.T, strict=True))
+        columns |= self._figure_columns("")
         if self.held_out is not None:
             columns |= self.held_out._figure_columns("test_") | {"confirmed": self.confirmed}
         if self.lists_rows:

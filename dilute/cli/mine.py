@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-import dilute
 from dilute.cli.parameters import json_flag, with_options
 from dilute.cli.terminal import say, show_json
 from dilute.options.mine import MineOptions
@@ -28,15 +27,19 @@ def mine(table: str, as_json: bool, **options: Any) -> None:
 
     With a manifest beside a release, no options are needed.
     """
-    rules = dilute.mine(table, **options)
+    from dilute.api.mine.api import mine_with_caution
+
+    rules, caution = mine_with_caution(table, options)
     if as_json:
         show_json(rules.to_json())
-        return
-    if options["out"]:
-        say(f"Wrote {options['out']}.")
-    elif rules:
-        _show_rules(rules)
-    say(*rules.notes, *_summary(rules))
+    else:
+        if options["out"]:
+            say(f"Wrote {options['out']}{', which is private' * rules.lists_rows}.")
+        elif rules:
+            _show_rules(rules)
+        say(*(note for note in rules.notes if note != caution), *_summary(rules))
+    if caution:
+        say(f"Warning: {caution}", stderr=True)
 
 
 def _span(ends: tuple[float, float], style: str) -> str:
@@ -54,6 +57,13 @@ def _figures(rules: Rules) -> dict[str, _Figure]:
         "accuracy": lambda rule: _span(rule.accuracy, ".3f"),
         "lift": lambda rule: _span(rule.lift, ".2f"),
     }
+    if rules.estimates is not None:
+        figures = {
+            "~z": lambda rule: f"{rule.estimate.z:.1f}" if rule.estimate else "-",
+            "~support": lambda rule: f"{rule.estimate.support:.3f}" if rule.estimate else "-",
+            "~accuracy": lambda rule: f"{rule.estimate.accuracy:.3f}" if rule.estimate else "-",
+            **{name: figures[name] for name in ("support", "accuracy")},
+        } | ({"z": figures["z"]} if not all(rule.estimate for rule in rules) else {})
     if not rules.blocks.is_ordinary():
         figures["certain"] = lambda rule: "yes" if rule.certain else "no"
     if rules.held_out is not None:
@@ -92,4 +102,6 @@ def _summary(rules: Rules) -> list[str]:
         lines.append(
             f"Confirmed on {rules.held_out.blocks.rows:,} held-out rows: {rules.confirmed.sum():,}."
         )
+    if rules.estimates is not None:
+        return [*lines, "~ marks an estimate, from the noisy counts in the manifest."]
     return [*lines, f"Corrected p-values allow for {rules.tested:,} implications."]

@@ -7,7 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from dilute.errors import InputError
+from dilute.errors import InputError, named
 from dilute.options import values
 from dilute.options.definition import choice, flag, option
 from dilute.options.preparing import TableOptions
@@ -56,21 +56,31 @@ class MineOptions(ThresholdOptions, TableOptions):
 
     def __post_init__(self) -> None:
         if self.all and self.digest:
-            raise InputError("--all keeps the comparable rules that --digest drops; give only one")
+            raise InputError(
+                f"{named('all')} keeps the comparable rules that {named('digest')} drops; "
+                "give only one"
+            )
         if self.all and self.intervals:
-            raise InputError("--all would list nearly every interval; use --top K in its place")
+            raise InputError(
+                f"{named('all')} would list nearly every interval; use {named('top')} in its place"
+            )
         if self.max_ends and not self.intervals:
-            raise InputError("--max-ends limits interval rules; add --intervals")
+            raise InputError(
+                f"{named('max_ends')} limits interval rules; add {named('intervals', True)}"
+            )
 
     @property
     def by_validity(self) -> bool:
         """Does z alone choose the rules, so that no threshold is needed?"""
         return self.digest or self.top is not None
 
-    def thresholds_over(self, stated: Thresholds | None) -> Thresholds:
-        """The thresholds that were given. The mode, or else a release, supplies the others."""
+    def thresholds_over(self, stated: Thresholds | None, *, certain: bool) -> Thresholds:
+        """The thresholds that were given. The mode, or else a release, supplies the others.
+
+        No rule is certain for want of thresholds, or one sure hit would be enough.
+        """
         unstated: dict[str, Any] = {}
-        if self.by_validity:
+        if self.by_validity and not certain:
             unstated |= {"support": Fraction(0), "accuracy": Fraction(0), "min_z": None}
         if self.intervals:
             unstated["max_length"] = _INTERVAL_LENGTH

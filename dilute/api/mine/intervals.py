@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from dilute.api.mine.scales import Scale, line_up
 from dilute.api.mine.subject import Subject
-from dilute.errors import InputError
+from dilute.errors import InputError, named
 from dilute.options.mine import MineOptions
 from dilute.preparation.limits import check_size
 from mining.intervals.miner import IntervalMiner, TooManyIntervalsError
@@ -27,7 +27,10 @@ def mine_intervals(
 ) -> Rules:
     """The digest or the most general rules, with notes on whatever limited the search."""
     if not scales:
-        raise InputError("--intervals needs a numeric or ordered column; name one with --ordered")
+        raise InputError(
+            f"{named('intervals')} needs a numeric or ordered column; "
+            f"name one with {named('ordered')}"
+        )
     affordable = _ROWS_BY_ENDS // (len(subject.table) * len(scales))
     ends = options.max_ends or max(min(affordable, _MOST_ENDS), 2)
     lined_up = {name: line_up(subject.table[name], scale, ends) for name, scale in scales.items()}
@@ -35,17 +38,19 @@ def mine_intervals(
     try:
         check_size(table)
     except InputError as error:
-        raise InputError(f"{error}, or lower --max-ends" if options.max_ends else error) from None
+        fix = f", or lower {named('max_ends')}" if options.max_ends else ""
+        raise InputError(f"{error}{fix}") from None
     ordered = {name: count for name, (_, count) in lined_up.items()}
     miner = IntervalMiner(table, subject.decision, ordered, thresholds, options.certain, then)
     rules = _search(miner, options)
     notes = []
     if joined := [name for name in scales if _joins_values(table[name])]:
         notes.append(
-            f"Intervals end at up to {ends:,} quantiles of {', '.join(joined)} (see --max-ends)."
+            f"Intervals end at up to {ends:,} quantiles of {', '.join(joined)} "
+            f"(see {named('max_ends')})."
         )
     if options.digest and options.top is None and len(rules) == _DIGEST_LENGTH:
-        notes.append(f"These are the first {_DIGEST_LENGTH:,} of the digest (see --top).")
+        notes.append(f"These are the first {_DIGEST_LENGTH:,} of the digest (see {named('top')}).")
     return replace(rules, notes=tuple(notes))
 
 
@@ -55,8 +60,9 @@ def _search(miner: IntervalMiner, options: MineOptions) -> Rules:
             return miner.digest(options.top or _DIGEST_LENGTH)
         return miner.most_general()
     except TooManyIntervalsError as error:
-        fix = "lower --top" if options.by_validity else "use --top K"
-        raise InputError(f"{error}; {fix}, or lower --max-length or --max-ends") from None
+        fix = f"{'lower' if options.by_validity else 'use'} {named('top')}"
+        limits = f"{named('max_length')} or {named('max_ends')}"
+        raise InputError(f"{error}; {fix}, or lower {limits}") from None
 
 
 def _joins_values(column: Column) -> bool:

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
+import pandas as pd
 
-from dilute.errors import InputError
+from dilute.errors import InputError, named
 from dilute.options.mine import MineOptions
 from dilute.preparation.limits import check_size
 from dilute.preparation.prepared import load, rebuild
 from dilute.preparation.recipe import Recipe
 from dilute.preparation.recoding import OTHER
 from dilute.preparation.steps import list_steps
-from dilute.releases.opening import is_release, open_release
+from dilute.releases.manifest import Manifest
+from dilute.releases.opening import ReleaseSource, open_release, read_manifest
 from dilute.tables.cells import UNKNOWN_TEXT
 from dilute.tables.reading import Source, find_column
 from mining.table import Column, Table
-from mining.thresholds import Thresholds
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +32,16 @@ class Subject:
     recipe: Recipe
     names_read: tuple[str, ...]  # with the columns that were left out
     notes: tuple[str, ...] = ()
-    stated: Thresholds | None = None  # by a release's manifest
+    manifest: Manifest | None = None  # if it is a release
     unbinned: tuple[str, ...] = ()  # as they were read, though the recipe has bins for them
 
 
-def open_subject(source: Source, options: MineOptions) -> Subject:
+def open_subject(source: ReleaseSource, options: MineOptions) -> Subject:
     """A release as it stands, or a raw table once prepared."""
-    opener = _released if is_release(source) else _unbinned if options.intervals else _prepared
-    subject = opener(source, options)
+    if _is_whole_release(source):
+        subject = _released(source, options)
+    else:
+        subject = (_unbinned if options.intervals else _prepared)(cast(Source, source), options)
     return replace(subject, table=_treat_missing(subject.table, options))
 
 
@@ -55,20 +59,30 @@ def open_held_out(subject: Subject, options: MineOptions, as_read: Collection[st
         raw = rebuilt.raw
         rest = [replace(raw[find_column(raw.names, n, "a column")], name=n) for n in as_read]
     except InputError as error:
-        raise InputError(f"--test: {error}") from None
+        raise InputError(f"{named('test')}: {error}") from None
     return _treat_missing(Table((*rebuilt.table.columns, *rest)), options)
 
 
-def _released(source: Source, options: MineOptions) -> Subject:
+def _is_whole_release(source: ReleaseSource) -> bool:
+    """A release's DataFrame that has gained or lost columns is just a table of sets."""
+    manifest = read_manifest(source)
+    if manifest and isinstance(source, pd.DataFrame):
+        return set(source.columns) == manifest.domains.keys()
+    return manifest is not None
+
+
+def _released(source: ReleaseSource, options: MineOptions) -> Subject:
     release = open_release(source)
     manifest = release.manifest
-    decision = find_column(release.mined.names, options.decision or manifest.decision, "--decision")
-    dropped = {find_column(release.table.names, name, "--drop") for name in options.drop}
+    decision = find_column(
+        release.mined.names, options.decision or manifest.decision, named("decision")
+    )
+    dropped = {find_column(release.table.names, name, named("drop")) for name in options.drop}
     kept = [name for name in release.mined.names if name == decision or name not in dropped]
     if len(kept) < 2:
-        raise InputError(f"no column is left to predict {decision!r} from; check --drop")
+        raise InputError(f"no column is left to predict {decision!r} from; check {named('drop')}")
     table, names = release.table.select(kept), release.table.names
-    return Subject(table, decision, manifest.recipe, names, stated=manifest.thresholds)
+    return Subject(table, decision, manifest.recipe, names, manifest=manifest)
 
 
 def _prepared(source: Source, options: MineOptions) -> Subject:

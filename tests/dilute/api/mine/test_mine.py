@@ -135,8 +135,9 @@ def test_a_release_needs_no_options_and_is_not_prepared_again(tmp_path):
     publish(prepared, prepared.table, rules.thresholds, out)
     assert len(rules) > 1
     assert list(dilute.mine(out)) == list(rules)
-    assert not dilute.mine(out, support=0.9)
-    assert "age" in dilute.mine(out, intervals=True, top=1)[0].condition
+    with pytest.warns(UserWarning, match="guarantees only"):
+        assert not dilute.mine(out, support=0.9)
+        assert "age" in dilute.mine(out, intervals=True, top=1)[0].condition
 
 
 def test_the_command_prints_a_table_or_json():
@@ -161,6 +162,7 @@ def test_text_stays_text_in_the_terminal_and_in_csv(tmp_path):
     saved = pd.read_csv(out, dtype=str)
     assert not saved[["if", "then"]].stack().str.startswith("=").any()
     assert set(saved["rows"]) == {"1", "2"}
+    assert out.stat().st_mode & 0o777 == 0o600
     with pytest.raises(dilute.InputError, match="force=True"):
         dilute.mine(table, out=out, **PLAIN)
     with pytest.raises(dilute.InputError, match="is an input"):
@@ -180,12 +182,12 @@ def test_the_release_that_a_model_names_is_never_written(tmp_path):
     [
         ({"then": "yess"}, "did you mean 'yes'"),
         ({"all": True, "digest": True}, "give only one"),
-        ({"all": True, "intervals": True}, "use --top K"),
+        ({"all": True, "intervals": True}, "use top in"),
         ({"intervals": True}, "needs a numeric or ordered column"),
-        ({"max_ends": 5}, "add --intervals"),
+        ({"max_ends": 5}, "add intervals=True"),
         ({"top": 0}, "from 1 up"),
         ({"min_z": 2, "significance": 0.01}, "give only one"),
-        ({"test": frame(d="yes")}, "--test: .* no column 'a'"),
+        ({"test": frame(d="yes")}, "test: .* no column 'a'"),
     ],
 )
 def test_bad_options_name_the_fix(options, message):
