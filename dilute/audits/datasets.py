@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -102,25 +103,36 @@ class Encoder:
             rows,
             members,
             truth,
-            features=self.features(shown, column),
+            features=self._features(shown, column),
             allowed=np.column_stack([ranked[:, :last], ranked[:, last:].any(axis=1)]),
             labels=np.minimum(ranks, last),
             label_credit=label_credit,
             clusters=self._clusters(shown, rows, among),
         )
 
-    def features(self, shown: Table, target: int) -> Matrix:
+    def _features(self, shown: Table, target: int) -> Matrix:
         """Whether each cell is plain, and its members. Outside the target these share out 1."""
-        parts = []
-        for index, (column, counts) in enumerate(zip(shown.columns, self.counts, strict=True)):
-            most = _MOST_CLASSES if index == target else self._features_per_column
-            members = members_among(column, np.argsort(-counts, kind="stable")[:most])
-            sizes = 1 if index == target else np.maximum(members.sum(axis=1, keepdims=True), 1)
-            parts += [members / sizes, ~column.single]
-        features = np.column_stack(parts).astype(np.float32)
-        varying = features.min(axis=0) < features.max(axis=0)
+        parts = [table[c.codes] for table, c in zip(self._by_code, shown.columns, strict=True)]
+        parts[target] = self._encode(target, _MOST_CLASSES)[shown.columns[target].codes]
+        features = np.hstack(parts)
+        varying = (features != features[0]).any(axis=0)
         varying[0] = True  # learners need a feature, even one that says nothing
-        return np.ascontiguousarray(features[:, varying])
+        return features.compress(varying, axis=1)
+
+    @cached_property
+    def _by_code(self) -> list[Matrix]:
+        tables = [self._encode(c, self._features_per_column) for c in range(len(self.counts))]
+        for table in tables:
+            table[:, :-1] /= np.maximum(table[:, :-1].sum(axis=1, keepdims=True), 1)
+        return tables
+
+    def _encode(self, column: int, most: int) -> Matrix:
+        """For each code, `?` last: which of the commonest values it has, and if it is not plain."""
+        released = self.hiding.widened.columns[column]
+        codes = np.append(np.arange(len(released.domain) + len(released.sets)), UNKNOWN)
+        cells = replace(released, codes=codes)
+        members = members_among(cells, np.argsort(-self.counts[column], kind="stable")[:most])
+        return np.column_stack([members, ~cells.single]).astype(np.float32)
 
     def _clusters(self, shown: Table, rows: Ints, among: int) -> Ints:
         """A random number for each row, shared by copies of a released row that is not common."""

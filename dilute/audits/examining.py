@@ -27,7 +27,7 @@ from dilute.witnesses import deduce
 from mining.blocks import Blocks
 from mining.table import Table
 
-_SECONDS, _SECONDS_PER_CELL = 4.0, 1e-6  # by default
+_SECONDS, _SECONDS_PER_CELL = 2.5, 2e-6  # by default; twice that with counts to calibrate to
 _MOST_COLUMNS = 100  # for the readers and the links, whose work grows as the square
 
 _ScoresByColumn = dict[str, dict[str, Scores]]
@@ -53,8 +53,10 @@ def examine(
     one core or, given a `clock`, to be done when it has run for so long.
     """
     table, decision, groups = prepared.table, prepared.decision, manifest.groups
-    cells = len(table) * len(table.columns)
-    time = Allowance(_SECONDS + _SECONDS_PER_CELL * cells if seconds is None else seconds, clock)
+    if seconds is None:
+        seconds = _SECONDS + _SECONDS_PER_CELL * len(table) * len(table.columns)
+        seconds *= 2 if manifest.counts else 1
+    time = Allowance(seconds, clock)
     quasi = quasi or (groups.quasi if groups else ())
     targets = tuple(dict.fromkeys([decision, *(sensitive or (groups.sensitive if groups else ()))]))
     hiding = Hiding.of(prepared.mined, widened)

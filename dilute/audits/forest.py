@@ -14,7 +14,7 @@ _Bytes = NDArray[np.uint8]
 _ROW_SHARE = 0.63  # as many different rows as a bootstrap sample has
 _FEATURE_SHARE = 0.25  # tried at each node
 _LEAST_LEAF = 3  # rows
-_TREES_PER_SHUFFLE = 5
+_TREES_PER_SHUFFLE = 10
 
 
 def forest_votes(

@@ -11,60 +11,76 @@ from dilute.audits.datasets import Dataset, code_counts
 from dilute.audits.rates import Scores
 from dilute.audits.timing import Allowance
 from dilute.releases.manifest import Manifest
-from dilute.witnesses import draw_witness
+from dilute.witnesses import draw_witness, member_weights
 from mining.blocks import Blocks
 from mining.compiled import Floats, Ints
 from mining.table import Column, Table
 
 _MOST_DRAWS = 5
-_TIME_SHARE = 0.3  # of what the audit has left
-_SECONDS_PER_DRAW, _SECONDS_PER_CELL = 0.01, 5e-7
+_TIME_SHARE = 0.25  # of what the audit has left, for draws after the first
+_SECONDS_PER_DRAW, _SECONDS_PER_CELL = 0.01, 2e-7
+_SECONDS_PER_CALIBRATED_CELL, _MOST_CALIBRATED_ROWS = 3e-6, 100_000
+_MOST_WEIGHTS = 50_000_000  # rows times values, for memory's sake
 
 
 @dataclass(frozen=True, eq=False)
 class PublicReaders:
-    """`ordered` has the number of ordered values of each such column. The witnesses are in the
-    release's row order, and those `with_counts` are calibrated to its published counts.
+    """What they go by. All tables are in the release's row order.
+
+    `ordered` has the number of ordered values of each such column. `sample` is a table such as an
+    analyst draws, and `likeliest` has each cell's likeliest member, given the published counts.
     """
 
     ordered: Mapping[str, int]
     witnesses: Sequence[Table] = ()
-    with_counts: Sequence[Table] = ()
+    sample: Table | None = None
+    likeliest: Table | None = None
 
     @classmethod
     def of(
         cls, release: Blocks, manifest: Manifest, rng: np.random.Generator, time: Allowance
     ) -> PublicReaders:
         """Draw as many witnesses as fit into a share of the time, which may be none."""
-        promises, counts = manifest.promises(), manifest.counts
-        cost = _SECONDS_PER_DRAW + _SECONDS_PER_CELL * release.rows * len(release.columns)
-        cost *= 2 if counts else 1
+        promises, counts, columns = manifest.promises(), manifest.counts, len(release.columns)
+        cost = _SECONDS_PER_DRAW + _SECONDS_PER_CELL * release.rows * columns
         reserve = (1 - _TIME_SHARE) * time.left
-        plain: list[Table] = []
-        calibrated: list[Table] = []
-        while len(plain) < _MOST_DRAWS and time.left - cost > (reserve if plain else 0):
+        witnesses: list[Table] = []
+        while len(witnesses) < _MOST_DRAWS and time.left - cost > (reserve if witnesses else 0):
             with time.spending(cost):
-                plain.append(draw_witness(release, promises, rng).table)
-                if counts:
-                    calibrated.append(draw_witness(release, promises, rng, counts).table)
-        return cls(manifest.recipe.ranked, plain, calibrated)
-
-    @property
-    def sample(self) -> Table | None:
-        """A table such as `sample` gives an analyst."""
-        return next(iter(self.with_counts or self.witnesses), None)
+                witnesses.append(draw_witness(release, promises, rng).table)
+        if counts is None:
+            return cls(manifest.recipe.ranked, witnesses, witnesses[0] if witnesses else None)
+        cost += _SECONDS_PER_CALIBRATED_CELL * min(release.rows, _MOST_CALIBRATED_ROWS) * columns
+        if time.left < 2 * cost:
+            return cls(manifest.recipe.ranked, witnesses)
+        with time.spending(2 * cost):
+            sample = likeliest = draw_witness(release, promises, rng, counts).table
+            if release.rows * len(release.sup) <= _MOST_WEIGHTS:
+                likeliest = _likeliest(release, member_weights(release, promises, counts))
+        return cls(manifest.recipe.ranked, witnesses, sample, likeliest)
 
     def scores(self, released: Column, cells: Dataset) -> dict[str, Scores]:
         """Each reader's scores on some hidden cells of a column."""
+        values = np.arange(len(released.domain), dtype=np.float64)
         preferences = {"commonest_shown": _shown_counts(released)}
         if ordered := self.ordered.get(released.name):
-            places = np.arange(len(released.domain), dtype=np.float64)
-            preferences["low_end"] = -places
-            preferences["high_end"] = np.where(places < ordered, places, -1)
-        for reader, tables in ("witness", self.witnesses), ("with_counts", self.with_counts):
-            if tables:
-                preferences[reader] = _votes(tables, released, cells.rows)
+            preferences["low_end"] = -values
+            preferences["high_end"] = np.where(values < ordered, values, -1)
+        if self.witnesses:
+            preferences["witness"] = _votes(self.witnesses, released, cells.rows)
+        if self.likeliest:
+            picked = self.likeliest[released.name].codes[cells.rows]
+            preferences["with_counts"] = 1.0 * (picked[:, None] == values)
         return {reader: cells.score_values(liked) for reader, liked in preferences.items()}
+
+
+def _likeliest(release: Blocks, weights: Floats) -> Table:
+    return Table(
+        tuple(
+            Column.plain(column.name, column.domain, weights[:, release.span(index)].argmax(axis=1))
+            for index, column in enumerate(release.columns)
+        )
+    )
 
 
 def _shown_counts(released: Column) -> Floats:

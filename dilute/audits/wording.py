@@ -19,7 +19,7 @@ PUBLIC_READERS = {
     "low_end": "the low end, in ordered columns",
     "high_end": "the high end, in ordered columns",
     "witness": "what samples of the release have",
-    "with_counts": "what samples calibrated to the counts have",
+    "with_counts": "the likeliest member, given the counts",
     "public": "the best way in each column, without counts",
     "public_with_counts": "the best way in each column, with the counts",
 }
@@ -75,8 +75,12 @@ def _people(audit: Audit) -> str:
         return (
             f"Everyone is in a group of at least {after.smallest_group:,} people alike in {quasi}."
         )
-    alone = after.people_by_crowd_size["1"]
-    return f"A reader who knows {quasi} can single out {alone:,} of {_tried(found)}."
+    if alone := after.people_by_crowd_size["1"]:
+        return f"A reader who knows {quasi} can single out {alone:,} of {_tried(found)}."
+    return (
+        f"People are not in groups; a reader who knows {quasi} re-identifies them at a risk of "
+        f"up to {percent(after.highest_risk)}."
+    )
 
 
 def _tried(found: Identification) -> str:

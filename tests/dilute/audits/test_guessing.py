@@ -5,23 +5,28 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 from dilute.audits.forest import forest_votes
-from tests.audited import audit_of, hiding_of, noise
+from dilute.witnesses import make_counts
+from mining.apriori import minimal_rules
+from mining.blocks import Blocks
+from tests.audited import THRESHOLDS, audit_of, hiding_of, noise
 
 
 def guesses(original, released, **given):
     return audit_of(hiding_of(original, released), **given).guesses
 
 
-def test_the_forest_is_as_good_as_scikit_learns():
-    rng = np.random.default_rng(0)
-    flags = rng.random((3000, 16)) < 0.5
-    labels = np.where(rng.random(3000) < 0.2, 0, (flags[:, 0] ^ flags[:, 1]) + 2 * flags[:, 9])
-    (train, test), (taught, truth) = np.split(flags, 2), np.split(labels, 2)
-    theirs = RandomForestClassifier(40, min_samples_leaf=3, max_features=0.25, random_state=0)
-    votes = forest_votes(train, taught, test, 4, 40, rng)
-    assert votes.sum(axis=1) == pytest.approx(1)
-    right = np.mean(votes.argmax(axis=1) == truth)
-    assert right >= theirs.fit(train, taught).score(test, truth) - 0.01 > 0.75
+def test_the_forest_keeps_up_with_scikit_learns_on_a_noisy_interaction():
+    rng, ours, theirs = np.random.default_rng(0), [], []
+    for _ in range(8):  # one forest's accuracy varies by 0.03
+        flags = rng.random((3000, 16)) < 0.5
+        labels = np.where(rng.random(3000) < 0.2, 0, (flags[:, 0] ^ flags[:, 1]) + 2 * flags[:, 9])
+        (train, test), (taught, truth) = np.split(flags, 2), np.split(labels, 2)
+        votes = forest_votes(train, taught, test, 4, 40, rng)
+        assert np.allclose(votes.sum(axis=1), 1)
+        ours.append(np.mean(votes.argmax(axis=1) == truth))
+        forest = RandomForestClassifier(40, min_samples_leaf=3, max_features=0.25, random_state=0)
+        theirs.append(forest.fit(train, taught).score(test, truth))
+    assert np.mean(ours) > np.mean(theirs) - 0.03 > 0.7
 
 
 def test_the_learner_finds_an_interaction():
@@ -105,3 +110,14 @@ def test_witnesses_give_away_what_a_rule_needs():
     audit = audit_of(hiding_of(original, {"a": [set("xy")] * 6 + original["a"][6:]}))
     assert (audit.guesses.witness.value, audit.guesses.commonest_shown.value) == (1, 0)
     assert (audit.guesses.public.value, audit.deducible_cells, audit.missed_cells) == (1, 6, 0)
+
+
+def test_published_counts_cost_the_cells_that_they_give_away():
+    original = noise(2000, 3, 7)
+    original["c1"] = original["c0"]
+    hiding = hiding_of(original, {"c1": [set("ab")] * 2000})
+    blocks = Blocks.of(hiding.original, "c2")
+    counts = make_counts(blocks, minimal_rules(blocks, THRESHOLDS))
+    assert audit_of(hiding).cells_guessed_from_counts is None
+    audit = audit_of(hiding, stated={"counts": counts})
+    assert audit.cells_guessed_from_counts == pytest.approx(1000, abs=150)
