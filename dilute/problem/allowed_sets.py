@@ -44,7 +44,11 @@ class AllowedSets(NamedTuple):
             span = original.span(place)
             listed, runs = _shapes(formulation, place, widest)
             listings.append(listed + span.start)
-            if place in formulation.ordered or place in formulation.hierarchies:
+            if formulation.grouped[place]:  # labels may be the whole domain, and cover any set
+                allowed[span] &= pack(
+                    column.known if len(column.domain) >= min_set else column.wide
+                )
+            elif place in formulation.ordered or place in formulation.hierarchies:
                 allowed[span] &= _sharing_a_shape(formulation, place)
             elif len(column.domain) >= min_set:
                 allowed[span] &= pack(column.known if growing_sets else column.single)

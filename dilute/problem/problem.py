@@ -176,9 +176,9 @@ class Problem:
         """Let the constraints mend a release that keeps the guarantee, and score it."""
         for constraint in self.constraints:
             release = constraint.mend(self, release)
-        shortfall = hidden_first = 0
+        shortfall, hidden_first = sum(c.shortfall(self, release) for c in self.constraints), 0
         if self.formulation.forbids_deducible:  # those in groups cannot be mended
-            shortfall = int(self.undenied(release).sum())
+            shortfall += int(self.undenied(release).sum())
         if self.quotas.count_cells:
             counted = self.counted(release)
             shortfall += self.quotas.shortfall(counted)

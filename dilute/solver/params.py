@@ -102,7 +102,45 @@ class BoundParams:
 
 
 @dataclass(frozen=True)
+class GroupParams:
+    # A move shifts several rows by about a bit each, so all of this is larger than for cells.
+    search: SearchParams = field(
+        default_factory=lambda: SearchParams(
+            Schedule(
+                temperature=(1.0, 0.15),
+                stiffness=(10.0, 200.0),
+                price_step=(0.5, 0.2),
+                exact_penalty=(0.5, 100.0),
+                exact_from=0.7,
+            ),
+            annealing_share=0.85,
+        )
+    )
+    share: float = 0.2  # of the time, once there is a floor; the cells above it gain more
+    least_share: tuple[float, float] = (0.97, 0.6)  # under `least`, without and with quotas
+    first_share: float = 0.15  # at most, for the first round, which is to give a floor soon
+    first_sweeps: float = 10.0
+    round_growth: float = 4.0
+    converged_gain: float = 0.015  # of the bits, by a round
+    hopeless_sweeps: int = 600  # from here on, a round that does not halve the excess is the last
+    most_sweeps: int = 40_000
+    mending_turns: int = 8  # for deducible cells; each usually leaves a fifth as many
+    mending_from: float = 0.6  # of the schedule: warm enough to move, and too cold to start afresh
+    regroup_cuts: int = 10  # more broken ones strand more rows than CP-SAT can place
+    regroup_rows: int = 120
+    regroup_drafts: int = 12
+    regroup_share: float = 0.5
+    regroup_seconds: float = 2.0
+    hint_share: float = 0.2  # of a tiny table's time, before CP-SAT
+    proof_share: float = 0.7
+    proof_seconds: float = 10.0
+    most_labels: int = 5000  # with more, or more choices of one, a proof is out of reach
+    most_choices: int = 8000
+
+
+@dataclass(frozen=True)
 class SolveParams:
+    groups: GroupParams = field(default_factory=GroupParams)
     search: SearchParams = field(default_factory=SearchParams)
     cpsat: CpSatParams = field(default_factory=CpSatParams)
     bound: BoundParams = field(default_factory=BoundParams)

@@ -10,10 +10,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from dilute.clock import Clock, Until
+from dilute.problem.constraints import Groups
 from dilute.problem.problem import Problem, Solution
 from dilute.solver.bounds.lagrangian import can_bound, lagrangian_bound
 from dilute.solver.cores import Cores, usable_cores
 from dilute.solver.cut_pool import CutPool
+from dilute.solver.groups.floor import GROUPING, choose_floor, load_group_kernels
 from dilute.solver.local_search.annealing import stage_at
 from dilute.solver.local_search.search import LocalSearch
 from dilute.solver.params import SolveParams
@@ -55,8 +57,10 @@ def solve(
         phases = Phases(
             state, np.random.default_rng(seed), params or SolveParams(), cores, on_progress
         )
-        if problem.quotas.hidden_first.any():
-            _widen_in_turn(phases, stop)
+        if groups := _groups(problem):
+            _widen_above_groups(phases, groups, stop, start)
+        elif problem.quotas.hidden_first.any():
+            _widen_in_turn(phases, problem, stop)
         else:
             if start is not None:
                 _start_from(state, start, stop)
@@ -69,6 +73,8 @@ def load_kernels(problem: Problem) -> None:
     rng, params = np.random.default_rng(0), SolveParams().search
     search = LocalSearch(CutPool.empty(problem), problem.floor, rng, Clock.work(1), params)
     search.advance(stage_at(params.schedule, problem, 0.0), 0.0)
+    if groups := _groups(problem):
+        load_group_kernels(problem, groups, SolveParams().groups)
 
 
 def _start_from(state: SearchState, start: Blocks, clock: Clock) -> None:
@@ -78,9 +84,30 @@ def _start_from(state: SearchState, start: Blocks, clock: Clock) -> None:
     state.record("warm start", problem.solution(valid, scores))
 
 
-def _widen_in_turn(phases: Phases, clock: Clock) -> None:
+def _groups(problem: Problem) -> Groups | None:
+    return next((each for each in problem.constraints if isinstance(each, Groups)), None)
+
+
+def _widen_above_groups(phases: Phases, groups: Groups, clock: Clock, start: Blocks | None) -> None:
+    """Choose the floor, and then widen the other columns."""
+    state = phases.state
+    if start is not None and state.problem.accepts(start):
+        _start_from(state, start, clock)
+    floor = None if state.finished else choose_floor(phases, groups, clock, start)
+    if floor is None or state.finished:
+        return
+    earlier, above, converged = state.best, state.problem.above(floor), state.converged
+    state.record(GROUPING, above.solution(floor, above.scores))
+    if above.quotas.hidden_first.any():
+        _widen_in_turn(phases, above, clock)
+    else:
+        _widen_part(phases, above, clock)
+    state.record(GROUPING, earlier)
+    state.converged |= converged and above.objective.sign < 0
+
+
+def _widen_in_turn(phases: Phases, problem: Problem, clock: Clock) -> None:
     """Raise the floor by the columns that are hidden first, and then widen the rest."""
-    problem = phases.state.problem
     quotas, floor = problem.quotas, problem.floor
     asked = quotas.hidden_first | (quotas.column_need > 0)
     settlers = quotas.settling(asked)[problem.sets.true_value]

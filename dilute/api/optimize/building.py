@@ -13,6 +13,7 @@ from dilute.options.optimize import SearchOptions
 from dilute.preparation.prepared import Prepared
 from dilute.problem.constraints import (
     Constraint,
+    Groups,
     HideColumn,
     HideFirst,
     HideInRows,
@@ -97,9 +98,32 @@ def _constraints(prepared: Prepared, options: SearchOptions, order: Ints) -> Ite
         yield HideInRows(least=options.min_per_row)
     if chosen := [prepared.rows_where(column, value) for column, value in options.hide_rows]:
         yield HideInRows(rows=np.any(chosen, axis=0)[order])
+    if options.quasi:
+        yield _groups(prepared, options, order)
     if OBJECTIVES[options.objective].sign > 0:  # to lose the least, hide only what is asked
         sensitive = (released_column(prepared, name, "sensitive") for name in options.sensitive)
         yield from (HideFirst(name) for name in sensitive if name in mined and name not in kept)
+
+
+def _groups(prepared: Prepared, options: SearchOptions, order: Ints) -> Groups:
+    quasi, sensitive = (
+        tuple(dict.fromkeys(released_column(prepared, name, option) for name in names))
+        for option, names in (("quasi", options.quasi), ("sensitive", options.sensitive))
+    )
+    for column in (prepared.table[name] for name in sensitive):
+        if 1 < options.min_diversity > (values := len(np.unique(column.codes[column.single]))):
+            raise InputError(
+                f"{named('min_diversity')} is over the {values:,} values of {column.name!r}; "
+                "lower it"
+            )
+    return Groups(
+        quasi,
+        options.min_group,
+        sensitive,
+        options.min_diversity,
+        None if prepared.people is None else prepared.people[order],
+        tuple(prepared.table[n].take(order) for n in quasi if n not in prepared.mined.names),
+    )
 
 
 def _check_hideable(name: str, kept: list[str], mined: tuple[str, ...]) -> None:

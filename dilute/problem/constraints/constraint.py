@@ -33,6 +33,10 @@ class Constraint(ABC):
         """A narrowing that meets this constraint, if the search alone does not see to that."""
         return release
 
+    def shortfall(self, problem: Problem, release: Blocks) -> int:
+        """The rows by which the release misses this, unless quotas count that."""
+        return 0
+
     def unmet(self, problem: Problem, release: Blocks) -> Unmet | None:
         """How far the release is from this, if it is a constraint that a search can miss."""
         return None

@@ -41,7 +41,7 @@ class Ranges(Constraint):
         formulation.ordered[formulation.place(self.column)] = self.size
 
     def faults(self, problem: Problem, release: Blocks) -> Iterator[str]:
-        sets = _hiding_sets(problem, release, problem.formulation.place(self.column))
+        sets = _shaped_sets(problem, release, problem.formulation.place(self.column))
         if any(shape[-1] >= self.size or shape[-1] - shape[0] >= len(shape) for shape in sets):
             yield f"a set in {self.column!r} is not a range"
 
@@ -60,7 +60,7 @@ class Hierarchy(Constraint):
         formulation.hierarchies[formulation.place(self.column)] = self._shapes(formulation)
 
     def faults(self, problem: Problem, release: Blocks) -> Iterator[str]:
-        sets = _hiding_sets(problem, release, problem.formulation.place(self.column))
+        sets = _shaped_sets(problem, release, problem.formulation.place(self.column))
         if not set(sets) <= set(self._shapes(problem.formulation)):
             yield f"a set in {self.column!r} is not in its hierarchy"
 
@@ -69,6 +69,12 @@ class Hierarchy(Constraint):
         position = {value: index for index, value in enumerate(domain)}
         shapes = {tuple(sorted(position[v] for v in node if v in position)) for node in self.nodes}
         return sorted(shapes, key=lambda shape: (len(shape), shape))
+
+
+def _shaped_sets(problem: Problem, release: Blocks, place: int) -> list[Shape]:
+    """A group may always take the whole domain, or some values could join no others."""
+    sets, size = _hiding_sets(problem, release, place), len(release.columns[place].domain)
+    return [s for s in sets if len(s) < size] if problem.formulation.grouped[place] else sets
 
 
 def _hiding_sets(problem: Problem, release: Blocks, place: int) -> list[Shape]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 
@@ -21,6 +21,9 @@ from mining.blocks import Blocks
 from mining.compiled import Codes
 
 _PER_CONSTRAINT, _PER_ROUND, _PER_SOLVER_UNIT = 2e-5, 5e-3, 1.5  # work
+
+# Adds a constraint of the caller's, and gives a literal for each step off its shortfall.
+MoreSteps = Callable[[Variables], list[int]]
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class Model:
         free: Mapping[Cell, list[Decoys]],
         waived: Codes | None,
         params: CpSatParams,
+        more_steps: MoreSteps | None = None,
     ) -> None:
         self._problem, self._incumbent, self._params = problem, incumbent, params
         self._waived = implications.none() if waived is None else waived
@@ -58,7 +62,8 @@ class Model:
         self._cuts = Cuts(self._variables, choose_waivers=waived is None and problem.budget > 0)
         self._cuts.keep_certain(problem.certain)
         self._constraints = Constraints(self._variables, incumbent.release)
-        self._objective = Objective(self._variables, incumbent.scores, self._constraints.met)
+        steps = self._constraints.met + (more_steps(self._variables) if more_steps else [])
+        self._objective = Objective(self._variables, incumbent.scores, steps)
 
     def solve(self, watched: Codes, clock: Clock, seed: int, workers: int) -> ModelResult:
         """Solve, check the answer, cut off what it broke, and repeat. `watched` are cut at once."""

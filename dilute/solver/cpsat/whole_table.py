@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from dilute.clock import Clock
 from dilute.problem.problem import Solution
-from dilute.solver.cpsat.model import Model, ModelResult
+from dilute.solver.cpsat.model import Model, ModelResult, MoreSteps
 from dilute.solver.cpsat.variables import Cell, Decoys, decoys_held
 from dilute.solver.cut_pool import CutPool
 from dilute.solver.params import CpSatParams
@@ -22,13 +23,16 @@ def solve_whole_table(
     rng: np.random.Generator,
     params: CpSatParams,
     wide_sets: bool,
+    grouped: Mapping[Cell, list[Decoys]] | None = None,
+    more_steps: MoreSteps | None = None,
 ) -> ModelResult:
-    """Without `wide_sets`, cells take only their least sets."""
+    """Without `wide_sets`, cells take only their least sets. `grouped` has the labels' options."""
     problem, sets = pool.problem, pool.problem.sets
     exact = sets.complete or not wide_sets
     sizes = np.column_stack([column.sizes() for column in problem.original.columns])
-    free: dict[Cell, list[Decoys]] = {}
-    for row, column in np.argwhere(problem.cells_with(sets.allowed)).tolist():
+    free: dict[Cell, list[Decoys]] = dict(grouped or {})
+    cells = problem.cells_with(sets.allowed) & ~problem.formulation.grouped
+    for row, column in np.argwhere(cells).tolist():
         options = sets.decoy_sets(row, column, sizes[row, column], wide_sets)
         listed = list(islice(options, params.options_per_cell))
         exact &= len(listed) < params.options_per_cell
@@ -40,7 +44,7 @@ def solve_whole_table(
     if problem.budget and problem.thresholds.min_z:  # no cut can say that a z-test passes
         waived, exact = problem.unexpected(incumbent.release), False
     watched = pool.refreshed(incumbent.release, margin=3).watched
-    model = Model(problem, incumbent, free, waived, params)
+    model = Model(problem, incumbent, free, waived, params, more_steps)
     result = model.solve(watched, clock, int(rng.integers(2**31)), workers=2)
     return replace(result, exact=result.exact and exact)
 

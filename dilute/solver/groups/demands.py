@@ -1,0 +1,117 @@
+"""The quasi-identifier cells that must be hidden, and those that must not."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dilute.solver.groups.labels import Labelling, width
+from dilute.solver.groups.layout import Layout
+from dilute.solver.groups.partition import Partition, Population
+from mining.compiled import Bits, Codes, Flags, Floats, Ints, entry, inline, lowest_bit
+
+
+class Demands(NamedTuple):
+    """Columns are the quasi-identifiers. `Quotas` says which hidden cells count."""
+
+    active: bool
+    row_need: Codes
+    column_need: Ints
+    settles: Flags  # [value, column]
+    deduced: Floats  # [row, column]: what it costs to hide the cell, having been deduced before
+    uncounted: Flags  # [row, column]
+    counted: Ints  # [column]
+    changes: Ints  # [column]: to `counted`, by the trial
+    hidden: Flags  # room for one row's cells
+
+    @classmethod
+    def of(cls, layout: Layout) -> Demands:
+        """A row is asked for what its other columns cannot give."""
+        problem, places, quotas = layout.problem, layout.places, layout.problem.quotas
+        shape, row_need = (problem.original.rows, len(places)), quotas.row_need
+        if row_need.any():
+            elsewhere = problem.unsettled(problem.widest) & ~problem.formulation.grouped
+            row_need = np.maximum(row_need - elsewhere.sum(axis=1), 0)
+        settles = quotas.settles[layout.descriptors][:, places]
+        return cls(
+            bool(row_need.any() or quotas.column_need[places].any()),
+            row_need.astype(np.int32),
+            quotas.column_need[places],
+            np.ascontiguousarray(settles if settles.any() else settles[:0]),
+            np.zeros(shape),
+            np.zeros(shape, np.bool_),
+            np.zeros(len(places), np.int64),
+            np.zeros(len(places), np.int64),
+            np.zeros(len(places), np.bool_),
+        )
+
+    def after_deducing(self, cells: Flags, forbidden: bool) -> Demands:
+        """Where such cells are forbidden, each time makes hiding them costlier."""
+        if forbidden:
+            self.deduced[cells] = 2 * self.deduced[cells] + 1
+        else:
+            self.uncounted[cells] = True
+        return self._replace(active=True)
+
+
+@entry
+def recount(
+    demands: Demands, population: Population, labelling: Labelling, partition: Partition
+) -> tuple[int, float]:
+    """Count afresh. Return the cells that are lacking, and the cost of those deduced before."""
+    lacking, deduced = 0, 0.0
+    for row, group in enumerate(partition.group_of):
+        faults = tally_demands(demands, population, labelling, row, partition.label[group], 1)
+        lacking, deduced = lacking + faults[0], deduced + faults[1]
+    for column in range(len(demands.counted)):
+        demands.counted[column], demands.changes[column] = demands.changes[column], 0
+        lacking += max(demands.column_need[column] - demands.counted[column], 0)
+    return lacking, deduced
+
+
+@inline
+def tally_demands(
+    demands: Demands, population: Population, labelling: Labelling, row: int, label: Bits, sign: int
+) -> tuple[int, float]:
+    """Count a row with this label in or out. Return what it lacks, and its deduced cells' cost."""
+    kind, columns = population.kind[row], len(labelling.sizes)
+    for column in range(columns):
+        wide = width(labelling, label, column) > 1
+        demands.hidden[column] = wide and population.single[kind, column]
+    counted, deduced = 0, 0.0
+    for column in range(columns):
+        if demands.hidden[column]:
+            deduced += demands.deduced[row, column]
+            if not (demands.uncounted[row, column] or _settled(demands, labelling, label, column)):
+                demands.changes[column] += sign
+                counted += 1
+    return max(demands.row_need[row] - counted, 0), deduced
+
+
+@inline
+def _settled(demands: Demands, labelling: Labelling, label: Bits, column: int) -> bool:
+    for other in range(len(labelling.sizes) if len(demands.settles) else 0):
+        if width(labelling, label, other) == 1:
+            for word in range(labelling.first_word[other], labelling.first_word[other + 1]):
+                if label[word]:
+                    value = labelling.first_value[word] + lowest_bit(label[word])
+                    if demands.settles[value, column]:
+                        return True
+    return False
+
+
+@inline
+def added_shortfall(demands: Demands) -> int:
+    added = 0
+    for column in range(len(demands.counted)):
+        lacking = demands.column_need[column] - demands.counted[column]
+        added += max(lacking - demands.changes[column], 0) - max(lacking, 0)
+    return added
+
+
+@inline
+def settle_demands(demands: Demands, commit: bool) -> None:
+    for column in range(len(demands.counted)):
+        demands.counted[column] += commit * demands.changes[column]
+        demands.changes[column] = 0

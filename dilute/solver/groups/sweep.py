@@ -1,0 +1,138 @@
+"""The inner loop: at each widened row, propose a change, price it, and keep it or take it back."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from dilute.solver.bits import draw
+from dilute.solver.groups.demands import Demands, added_shortfall, settle_demands, tally_demands
+from dilute.solver.groups.labels import copy_label, same_label
+from dilute.solver.groups.matches import (
+    Matches,
+    added_penalty,
+    match_label,
+    settle_changes,
+    tally,
+    tally_decision,
+)
+from dilute.solver.groups.moves import Mover, propose
+from dilute.solver.groups.partition import NOBODY, is_widened
+from dilute.solver.groups.trial import GROUPS, ROWS, added_bits, close, take_back
+from mining.compiled import Flags, Floats, entry, inline
+
+UNKNOWN = -1.0  # a burden that is yet to be worked out
+_STEPS_PER_TRY = 40  # a step is about the work on one word of a match
+_MOST_TRIALS = 8  # at a row of a burdened group
+
+
+class Sweep(NamedTuple):
+    mover: Mover
+    matches: Matches
+    demands: Demands
+    widened: Flags  # [group]
+    burdens: Floats  # [group]: the penalties that would go if its rows were not widened
+    temperature: float
+    push: float  # the cost of each cell that the demands lack
+
+
+@entry
+def sweep(state: Sweep, first: int, rows: int) -> int:
+    """Go round so many rows from `first`. Return the steps that took."""
+    mover, group_of, steps = state.mover, state.mover.partition.group_of, rows
+    for passed in range(rows):
+        row, trials = (first + passed) % len(group_of), 0
+        while state.widened[group_of[row]] or state.demands.active:
+            if state.burdens[group_of[row]] == UNKNOWN:
+                steps += _weigh(state, group_of[row])
+            burden = state.burdens[group_of[row]]
+            steps += _try_change(state, row)
+            trials += 1
+            if trials >= min(burden / (2 * mover.unit), _MOST_TRIALS):
+                break
+    return steps
+
+
+@inline
+def _try_change(state: Sweep, row: int) -> int:
+    mover, matches, demands = state.mover, state.matches, state.demands
+    population, labelling, _, partition, trial, random = mover[:6]
+    accepted, tries = propose(mover, row)
+    steps, touched = _STEPS_PER_TRY * tries, trial.groups[: trial.counts[GROUPS]]
+    allowance = -state.temperature * math.log((draw(random, 1 << 20) + 1) / (1 << 20))
+    allowance -= added_bits(trial, partition)
+    most_relief = 0.0
+    for group in touched:
+        most_relief += max(state.burdens[group], 0.0)
+    accepted &= demands.active or allowance + most_relief > 0
+    if accepted:
+        faults, priced_steps = _tally_trial(state)
+        cost = added_penalty(matches) + state.push * (faults + added_shortfall(demands))
+        accepted, steps = cost < allowance, steps + priced_steps
+        settle_changes(matches, accepted)
+        settle_demands(demands, accepted)
+    if accepted:
+        for slot, group in enumerate(touched):
+            state.widened[group] = is_widened(labelling, partition, group)
+            if not same_label(trial.label[slot], partition.label[group]):
+                state.burdens[group] = UNKNOWN
+    else:
+        take_back(trial, population, labelling, partition)
+    close(trial, partition)
+    return steps
+
+
+@inline
+def _tally_trial(state: Sweep) -> tuple[float, int]:
+    """Tally every row whose label changes. Return the faults that adds, and the steps taken."""
+    population, labelling, _, partition, trial, _ = state.mover[:6]
+    matches, listed, count = state.matches, state.mover.leavers, trial.counts[ROWS]
+    for place in range(count):
+        listed[place] = trial.rows[place]
+    for slot, group in enumerate(trial.groups[: trial.counts[GROUPS]]):
+        match_label(matches, labelling, trial.label[slot], matches.before[slot])
+        if same_label(trial.label[slot], partition.label[group]):
+            copy_label(matches.after[slot], matches.before[slot])
+            continue
+        match_label(matches, labelling, partition.label[group], matches.after[slot])
+        row = partition.head[group]
+        for _ in range(partition.size[group]):
+            if trial.origin[row] == NOBODY:
+                listed[count] = row
+                count += 1
+            row = partition.following[row]
+    faults, steps = 0.0, trial.counts[GROUPS] * _steps_per_label(state)
+    for row in listed[:count]:
+        group = partition.group_of[row]
+        old = new = trial.slot[group]
+        if trial.origin[row] != NOBODY:
+            old = trial.slot[trial.origin[row]]
+        steps += tally(matches, row, matches.before[old], matches.after[new])
+        before, after = trial.label[old], partition.label[group]
+        if matches.decision >= 0:
+            steps += tally_decision(matches, labelling, row, before, after, matches.after[new])
+        for sign in range(-1, 2 if state.demands.active else -1, 2):
+            label = before if sign < 0 else after
+            lacking, deduced = tally_demands(state.demands, population, labelling, row, label, sign)
+            faults, steps = faults + sign * (lacking + deduced), steps + _STEPS_PER_TRY
+    return faults, steps
+
+
+@inline
+def _weigh(state: Sweep, group: int) -> int:
+    """Work out a group's burden. No change of the group can relieve the penalties by more."""
+    population, labelling, _, partition, _, _ = state.mover[:6]
+    matches, row, steps = state.matches, partition.head[group], 0
+    match_label(matches, labelling, partition.label[group], matches.before[0])
+    for _ in range(partition.size[group] if state.widened[group] else 0):
+        match_label(matches, labelling, population.cells[population.kind[row]], matches.after[0])
+        steps += tally(matches, row, matches.before[0], matches.after[0]) + _steps_per_label(state)
+        row = partition.following[row]
+    state.burdens[group] = max(-added_penalty(matches), 0.0)
+    settle_changes(matches, False)
+    return steps
+
+
+@inline
+def _steps_per_label(state: Sweep) -> int:
+    return len(state.mover.labelling.sizes) * (10 + len(state.matches.changed))
