@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
-from dilute.errors import InputError
+from dilute.errors import InputError, named
 from dilute.options.init import InitOptions
 from dilute.options.keywords import InitKeywords, PrepareKeywords
 from dilute.options.prepare import PrepareOptions
@@ -13,6 +13,7 @@ from dilute.options.signatures import with_keywords
 from dilute.preparation.advice import check_thresholds
 from dilute.preparation.modelfile import model_text
 from dilute.preparation.prepared import Prepared, load
+from dilute.preparation.protection import propose_quasi, propose_sensitive
 from dilute.preparation.suggestions import Suggestion, suggest
 from dilute.releases.opening import is_release
 from dilute.tables.reading import Source
@@ -25,6 +26,7 @@ class Proposal:
 
     prepared: Prepared
     suggestion: Suggestion
+    groups: dict[str, Any]  # `quasi`, `sensitive` and their limits, where there are any
     path: Path | None
 
     def __repr__(self) -> str:
@@ -32,8 +34,8 @@ class Proposal:
 
     @property
     def options(self) -> dict[str, Any]:
-        """The decision and thresholds, as `dilute.optimize` takes them."""
-        return {"decision": self.prepared.decision, **self.suggestion.settings()}
+        """The decision, thresholds and groups, as `dilute.optimize` takes them."""
+        return {"decision": self.prepared.decision, **self.suggestion.settings(), **self.groups}
 
     def to_json(self) -> dict[str, Any]:
         found = {"rules": self.suggestion.rules, "out": self.path and str(self.path)}
@@ -42,7 +44,14 @@ class Proposal:
 
 @with_keywords(PrepareOptions)
 def prepare(table: Source, **options: Unpack[PrepareKeywords]) -> Prepared:
-    """Prepare a table as `optimize` would. `out` writes it as CSV, for the owner's eyes only."""
+    """Prepare a table as `optimize` would. `out` writes it as CSV, for the owner's eyes only.
+
+    `table` is a DataFrame, or the path of a table or a model file.
+
+    >>> prepared = dilute.prepare("models/clinic.csv", decision="diagnosis", bins=3)
+    >>> prepared.steps[1]
+    'binned age: under 40, 40 to 59, 60 or more'
+    """
     source, chosen = PrepareOptions.load(table, options)
     # A model file's `out` names its release, where an unhidden table must never land.
     direct = PrepareOptions.parse(options)
@@ -50,7 +59,9 @@ def prepare(table: Source, **options: Unpack[PrepareKeywords]) -> Prepared:
         check_csv_name(direct.out)
         check_target(direct.out, inputs=[table, source], force=direct.force)
         if is_release(direct.out):
-            raise InputError(f"{direct.out} is a release, which is public; choose another --out")
+            raise InputError(
+                f"{direct.out} is a release, which is public; choose another {named('out')}"
+            )
     prepared = load(source, chosen)
     if direct.out is not None:
         write_atomically(direct.out, table_csv(prepared.table), private=True)
@@ -59,15 +70,42 @@ def prepare(table: Source, **options: Unpack[PrepareKeywords]) -> Prepared:
 
 @with_keywords(InitOptions)
 def init(table: Source, **options: Unpack[InitKeywords]) -> Proposal:
-    """Propose roles and thresholds, keeping those given. For a file, write them as a model file."""
+    """Propose roles, thresholds and groups, keeping those given.
+
+    For a file, write them as a private model file. For a DataFrame, nothing is written.
+
+    >>> dilute.init(pd.read_csv("models/clinic.csv"), decision="diagnosis").options["quasi"]
+    ['age', 'sex', 'job']
+    """
     chosen = InitOptions.parse(options)
     out = _model_path(table, chosen)
     prepared = load(table, chosen)
-    proposal = Proposal(prepared, _suggest(prepared, chosen), out)
+    groups, suggestion = _groups(prepared, chosen), _suggest(prepared, chosen)
     if out is not None and isinstance(table, str | os.PathLike):
-        text = model_text(Path(table), out.parent, prepared, proposal.suggestion, chosen)
-        write_atomically(out, text.encode())
-    return proposal
+        text = model_text(Path(table), out.parent, prepared, suggestion, groups, chosen)
+        try:
+            write_atomically(out, text.encode(), private=True)
+        except UnicodeEncodeError:
+            raise InputError(
+                f"a model file cannot name {table!r}, as it is not Unicode; rename it"
+            ) from None
+    return Proposal(prepared, suggestion, groups, out)
+
+
+def _groups(prepared: Prepared, options: InitOptions) -> dict[str, Any]:
+    quasi = [prepared.released_name(name, "quasi") for name in options.quasi]
+    sensitive = [prepared.released_name(name, "sensitive") for name in options.sensitive]
+    if "quasi" not in options.given:
+        quasi = [n for n in propose_quasi(prepared, options.min_group) if n not in sensitive]
+    if "sensitive" not in options.given:
+        sensitive = propose_sensitive(prepared, quasi)
+    groups = {
+        "quasi": quasi,
+        "min_group": quasi and options.min_group,
+        "sensitive": sensitive,
+        "min_diversity": "min_diversity" in options.given and options.min_diversity,
+    }
+    return {name: value for name, value in groups.items() if value}
 
 
 def _model_path(table: Source, options: InitOptions) -> Path | None:
@@ -79,7 +117,9 @@ def _model_path(table: Source, options: InitOptions) -> Path | None:
         raise InputError(f"{table} is a model file already; give init the table itself")
     out = options.out or Path(Path(Path(table).name.removesuffix(".gz")).stem + ".toml")
     if out.suffix.lower() != ".toml":
-        raise InputError(f"--out must end in .toml to be taken for a model file, unlike {out}")
+        raise InputError(
+            f"{named('out')} must end in .toml to be taken for a model file, unlike {out}"
+        )
     check_target(out, inputs=[table], force=options.force)
     return out
 
@@ -94,5 +134,5 @@ def _suggest(prepared: Prepared, options: InitOptions) -> Suggestion:
         check_thresholds(prepared, options)
     raise InputError(
         f"no usual thresholds give a rule for {prepared.decision!r}; "
-        "check --decision, or give a lower --support and --accuracy"
+        f"check {named('decision')}, or give a lower {named('support')} and {named('accuracy')}"
     )

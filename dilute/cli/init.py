@@ -16,7 +16,7 @@ from dilute.options.init import InitOptions
 @with_options(InitOptions)
 @json_flag
 def init(table: str, as_json: bool, **options: Any) -> None:
-    """Propose each column's role and useful thresholds, and write them to a model file."""
+    """Propose each column's role, thresholds and groups, and write them to a model file."""
     from dilute.api import prepare
 
     proposal = prepare.init(table, **options)
@@ -24,8 +24,15 @@ def init(table: str, as_json: bool, **options: Any) -> None:
         show_json(proposal.to_json())
         return
     show_roles(proposal.prepared)
+    groups = proposal.groups
+    say(f"Thresholds: {proposal.suggestion}.")
+    if "quasi" in groups:
+        say(f"Groups: at least {groups['min_group']} people alike in {', '.join(groups['quasi'])}.")
+    else:
+        say("No identity is protected until quasi, in the file, lists what a reader may know.")
+    if "sensitive" in groups:
+        say(f"Sensitive, so hidden first: {', '.join(groups['sensitive'])}.")
     say(
-        f"Thresholds: {proposal.suggestion}.",
-        f"Wrote {proposal.path}. Check the roles, then run:",
+        f"Wrote {proposal.path}. Check the roles and groups, then run:",
         f"  dilute optimize {shlex.quote(str(proposal.path))} --out release.csv",
     )

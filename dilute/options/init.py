@@ -5,12 +5,13 @@ from pathlib import Path
 
 from dilute.options import values
 from dilute.options.definition import flag, option
+from dilute.options.optimize import GroupOptions
 from dilute.options.preparing import TableOptions
 from dilute.options.thresholds import ThresholdOptions
 
 
 @dataclass(frozen=True, kw_only=True)
-class InitOptions(ThresholdOptions, TableOptions):
+class InitOptions(GroupOptions, ThresholdOptions, TableOptions):
     out: Path | None = option(
         None,
         values.path,

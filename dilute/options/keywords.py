@@ -5,6 +5,17 @@ from typing import Any, Literal, TypedDict
 from dilute.options.values import ByColumn, FilePath, Many, Number
 
 
+class GroupKeywords(TypedDict, total=False):
+    quasi: Many[str]
+    """A column that a reader may know about a person. People are put in groups alike in these."""
+    min_group: int
+    """Least people in a group: k-anonymity."""
+    sensitive: Many[str]
+    """Hide this column before any other."""
+    min_diversity: int
+    """Least distinct true values of each sensitive column in a group: l-diversity."""
+
+
 class ReadingKeywords(TypedDict, total=False):
     encoding: str | None
     """Encoding of a text file that is not Unicode, such as cp1252."""
@@ -26,15 +37,20 @@ class ReadingKeywords(TypedDict, total=False):
     """Keep values apart that differ only in case or Unicode form."""
 
 
-class RequirementKeywords(TypedDict, total=False):
-    quasi: Many[str]
-    """A column that a reader may know about a person. People are put in groups alike in these."""
-    min_group: int
-    """Least people in a group: k-anonymity."""
-    sensitive: Many[str]
-    """Hide this column before any other."""
-    min_diversity: int
-    """Least distinct true values of each sensitive column in a group: l-diversity."""
+class ThresholdKeywords(TypedDict, total=False):
+    support: Number
+    """Least share of rows that a rule is right about."""
+    accuracy: Number
+    """Least share of its matches that it gets right."""
+    min_z: Number | None
+    """Least z-score of a rule."""
+    significance: Number | None
+    """The same threshold, as a two-sided p-value."""
+    max_length: int | Literal["all"]
+    """Most conditions in a rule."""
+
+
+class RequirementKeywords(GroupKeywords, total=False):
     hide: ByColumn[Number]
     """Hide this column in every row, or in that share of rows."""
     hide_rows: ByColumn[Many[str | int]]
@@ -49,19 +65,6 @@ class RequirementKeywords(TypedDict, total=False):
     """Least hidden cells in each row."""
     keep_certain: bool
     """Every rule that was certain stays certain."""
-
-
-class ThresholdKeywords(TypedDict, total=False):
-    support: Number
-    """Least share of rows that a rule is right about."""
-    accuracy: Number
-    """Least share of its matches that it gets right."""
-    min_z: Number | None
-    """Least z-score of a rule."""
-    significance: Number | None
-    """The same threshold, as a two-sided p-value."""
-    max_length: int | Literal["all"]
-    """Most conditions in a rule."""
 
 
 class SampleKeywords(ReadingKeywords, total=False):
@@ -79,7 +82,7 @@ class TableKeywords(ReadingKeywords, total=False):
     as_is: bool
     """Do not bin, pool or drop anything."""
     person: str | None
-    """This column says whose each row is. It is not released."""
+    """The column that says whose each row is, or none. It is not released."""
     drop: Many[str]
     """Leave this column out."""
     category: Many[str]
@@ -109,13 +112,6 @@ class PrepareKeywords(TableKeywords, total=False):
     """Where to write the prepared table, which is private."""
     force: bool
     """Replace an existing file."""
-
-
-class InitKeywords(ThresholdKeywords, TableKeywords, total=False):
-    out: FilePath | None
-    """Where to write the model file: by default here, named after the table."""
-    force: bool
-    """Replace an existing model file."""
 
 
 class MineKeywords(ThresholdKeywords, TableKeywords, total=False):
@@ -163,6 +159,13 @@ class AuditKeywords(VerifyKeywords, total=False):
     """Replace an existing report."""
     seed: int
     """Seed of the pairing, the samples and the learner."""
+
+
+class InitKeywords(GroupKeywords, ThresholdKeywords, TableKeywords, total=False):
+    out: FilePath | None
+    """Where to write the model file: by default here, named after the table."""
+    force: bool
+    """Replace an existing model file."""
 
 
 class SearchKeywords(RequirementKeywords, ThresholdKeywords, TableKeywords, total=False):

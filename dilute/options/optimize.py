@@ -33,7 +33,7 @@ def _people(items: Iterable[Any]) -> tuple[tuple[str, str], ...]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class RequirementOptions(Options):
+class GroupOptions(Options):
     quasi: tuple[str, ...] = option(
         (),
         values.texts,
@@ -51,6 +51,10 @@ class RequirementOptions(Options):
         "Least distinct true values of each sensitive column in a group: l-diversity.",
         "L",
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RequirementOptions(GroupOptions):
     hide: tuple[tuple[str, Fraction], ...] = option(
         (),
         values.by_column(values.share, Fraction(1)),

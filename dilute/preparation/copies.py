@@ -13,7 +13,7 @@ from dilute.preparation.profile import FEW, Profile
 from dilute.preparation.recoding import OTHER
 from dilute.preparation.roles import Role
 from dilute.tables.cells import BLANK
-from mining.compiled import Flags, Ints
+from mining.compiled import Codes, Flags, Ints
 from mining.table import Column
 
 _SLIPS = 0.02  # a copy may differ in this share of the rows outside the commonest value
@@ -138,7 +138,7 @@ def _correlated(keys: Ints, columns: Ints) -> Iterator[tuple[int, int]]:
         yield int(columns[x]), int(columns[y])
 
 
-def _determines(codes: Ints | Flags, decided: Ints | Flags, rivals: int) -> bool:
+def _determines(codes: Codes | Flags, decided: Codes | Flags, rivals: int) -> bool:
     """Has each code one decision, but for a few slips, and in too many rows for luck?"""
     table = np.zeros((int(codes.max(initial=0)) + 1, int(decided.max(initial=0)) + 1), np.int64)
     np.add.at(table, (codes.astype(np.int64), decided.astype(np.int64)), 1)

@@ -1,13 +1,13 @@
 """Dates in their usual spellings, as days since 1970."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 
 import numpy as np
 import pandas as pd
 
+from dilute.preparation.vocabulary import fold
 from mining.compiled import Floats
 
 USUAL_LAST_YEAR = 2039  # 39 is 2039 and 40 is 1940
@@ -60,7 +60,7 @@ def parse_dates(
 
 def likeliest_language(texts: Iterable[str]) -> str | None:
     """The language that has months for most of the words in these dates, if they have words."""
-    words = {word for text in texts for word in _WORD.findall(_fold(text[:100]))}
+    words = {word for text in texts for word in _WORD.findall(fold(text[:100]))}
     if not 0 < len(words) <= _MOST_WORDS:
         return None
     long = [word for word in words if len(word) > 2]
@@ -71,7 +71,7 @@ def likeliest_language(texts: Iterable[str]) -> str | None:
 
 def _translate(date: str, language: str) -> str:
     """`mardi 1er déc. 2020` becomes `1 dec 2020`. A weekday may look like a month, but is first."""
-    date = _fold(_ANY_TIME.sub("", _EAST_ASIAN_UNITS.sub(" ", date[:100])))
+    date = fold(_ANY_TIME.sub("", _EAST_ASIAN_UNITS.sub(" ", date[:100])))
     months = [(w, m) for w in _WORD.findall(date) if (m := _month(w, language) or _month(w, "en"))]
     if not months:
         return date
@@ -100,14 +100,8 @@ def _month_names(language: str) -> frozenset[tuple[str, str]]:
         for width in ("wide", "abbreviated")
         for context in ("format", "stand-alone")
         for number, name in get_month_names(width, context, language).items()
-        for word in _WORD.findall(_fold(name))
+        for word in _WORD.findall(fold(name))
     )
-
-
-def _fold(text: str) -> str:
-    """In lower case, and without accents, which exports often lose."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def _tidy(dates: "pd.Series[str]") -> "pd.Series[str]":

@@ -75,7 +75,8 @@ def _with_answers(
 ) -> tuple[Table, dict[str, Answer]]:
     """A question that an option names stays whole."""
     whole = read.names if options.as_is else named_columns(read.names, options)
-    columns, answers = [], {}
+    columns: list[Column] = []
+    answers: dict[str, Answer] = {}
     for column in read.columns:
         profile = Profile(column)
         found = [] if column.name in whole else find_answers(profile, min_count)

@@ -64,6 +64,17 @@ class Prepared:
     def hierarchies(self) -> dict[str, tuple[frozenset[str], ...]]:
         return self.recipe.hierarchies
 
+    def released_name(self, wanted: str, option: str) -> str:
+        """The released column that an option names. The refusal says why one is left out."""
+        name = find_column(self.raw.names, wanted, named(option))
+        if name not in self.table.names:
+            why = "".join(f" ({role.detail})" for role in self.roles if role.name == name)
+            raise InputError(
+                f"{named(option)} names {name!r}, which is left out of the release{why}; "
+                "name a released column"
+            )
+        return name
+
     def rows_where(self, column: str, value: str) -> Flags:
         """The rows with this raw value or, failing that, this prepared one, such as a bin."""
         name = find_column(self.raw.names, column, named("hide_rows"))

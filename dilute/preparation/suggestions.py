@@ -1,18 +1,21 @@
 """A search for thresholds that give a useful number of rules."""
 
+import heapq
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
 
 import numpy as np
 
-from dilute.errors import spelling
+from dilute.errors import named
 from dilute.options.thresholds import ThresholdOptions
 from dilute.preparation.identifiers import SMALL_TABLE
+from dilute.preparation.recoding import count_values
 from mining.apriori import TooManyImplicationsError, minimal_rules
 from mining.blocks import Blocks
+from mining.compiled import Ints
 from mining.table import Column, Table
 from mining.thresholds import Thresholds
 
@@ -24,6 +27,14 @@ _ACCURACIES = {"0.8": 0, "0.9": 1, "0.95": 2, "0.99": 3, "1": 3.5, "0.7": 3.75, 
 _ACCURACIES |= {"0.4": 9, "0.3": 11, "0.2": 13, "0.1": 15}
 _SHORTER = 2.75  # for each condition less
 _NO_BETTER_THAN_GUESSING = 4
+
+# Rules for a rarer decision need a low accuracy, and then a high z to keep the others few.
+_COMMON_DECISION = 0.1  # of the rows
+_RULES_EACH = (3, 1)  # wanted for each common decision, and settled for
+_USUAL = {"accuracy": Fraction("0.5"), "support": Fraction("0.02")}  # below, rules say too little
+_Z_STEPS = (3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 75, 100, 150, 200, 300)
+_HIGHER_Z = 0.5  # how far each step strays
+_MOST_TRIALS = 60
 
 _MARGIN = Fraction("0.05")  # by which a rule's accuracy should beat guessing
 _LEAST_HITS = 3
@@ -45,7 +56,7 @@ class Suggestion:
         return numbers | {"max_length": chosen.max_length or "all"}
 
     def __str__(self) -> str:
-        options = " ".join(f"{spelling(name)} {value}" for name, value in self.settings().items())
+        options = " ".join(named(name, value) for name, value in self.settings().items())
         return f"{options} gives {self.rules:,} rule{'s' * (self.rules != 1)}"
 
 
@@ -62,7 +73,8 @@ def suggest(
 ) -> Suggestion | None:
     """The most ordinary thresholds with a useful number of rules, or else the nearest miss.
 
-    The fields of `start` named in `fixed` stay as they are. None if nothing tried gives a rule.
+    Those with rules for every common decision come first. The fields of `start` named in `fixed`
+    stay as they are. None if nothing tried gives a rule.
     """
     blocks = sample = Blocks.of(table, decision)
     if len(table) > _SAMPLE:
@@ -70,29 +82,72 @@ def suggest(
         sample = Blocks.of(table.take(rows), decision)
     kept = {name: getattr(start, name) for name in fixed}
     _, baseline = commonest_decision(table[decision])
-    candidates = _candidates(len(table), baseline, _affordable_length(sample))
-    tried = _try(sample, dict.fromkeys(replace(candidate, **kept) for candidate in candidates))
+    costs = _candidates(len(table), baseline, _affordable_length(sample))
+    costs = {replace(c, **kept): costs[c] for c in sorted(costs, key=costs.__getitem__)[::-1]}
+    count = _Counter(sample, len(table))
+    common = count_values(table[decision]) >= _COMMON_DECISION * len(table)
+    usual = {c: cost for c, cost in costs.items() if _is_usual(c, fixed)}
+    for each in _RULES_EACH:
+        tried = _try(count, usual, each * common, raise_z="min_z" not in fixed)
+        if any(found.rules in USEFUL for found in tried):
+            break
+    else:
+        tried = _try(count, costs, 0 * common, raise_z=False)
     for found in sorted(tried, key=lambda found: _distance_from_useful(found.rules)):
-        if rules := found.rules if sample is blocks else _count_rules(blocks, found.thresholds):
-            return replace(found, rules=rules)
+        counts = _Counter(blocks, len(table))(found.thresholds)
+        if counts is not None and counts.any():
+            return replace(found, rules=int(counts.sum()))
     return None
 
 
-def _try(sample: Blocks, candidates: Iterable[Thresholds]) -> list[Suggestion]:
-    """The candidates that give rules, up to the first that gives a useful number."""
-    tried = []
+@dataclass(frozen=True, eq=False)
+class _Counter:
+    """Counts each decision's rules in a sample of `rows` rows. None if they are too many."""
+
+    sample: Blocks
+    rows: int
+
+    def __call__(self, thresholds: Thresholds) -> Ints | None:
+        if thresholds.min_z and self.sample.rows < self.rows:
+            in_sample = thresholds.min_z * math.sqrt(self.sample.rows / self.rows)
+            thresholds = replace(thresholds, min_z=Fraction(math.ceil(in_sample * 100), 100))
+        try:
+            rules = minimal_rules(self.sample, thresholds)
+        except TooManyImplicationsError:
+            return None
+        decisions = self.sample.span(len(self.sample.columns) - 1)
+        return np.bincount(rules[:, 0], minlength=decisions.stop)[decisions]
+
+
+def _try(
+    count: _Counter, costs: dict[Thresholds, float], needed: Ints, *, raise_z: bool
+) -> list[Suggestion]:
+    """The candidates with the rules `needed` for each decision, up to the first useful one."""
+    queue = [(cost, index, candidate) for index, (candidate, cost) in enumerate(costs.items())]
+    heapq.heapify(queue)
+    tried: list[Suggestion] = []
     barren: list[Thresholds] = []
-    for thresholds in candidates:
+    while queue and not (needed.any() and len(tried) + len(barren) >= _MOST_TRIALS):
+        cost, index, thresholds = heapq.heappop(queue)
         if any(_is_stricter(thresholds, other) for other in barren):
             continue
-        rules = _count_rules(sample, thresholds)
-        if rules == 0:
+        if (counts := count(thresholds)) is None:
+            continue
+        if not (counts.any() and (counts >= needed).all()):
             barren.append(thresholds)
-        elif rules:
-            tried.append(Suggestion(thresholds, rules))
-            if rules in USEFUL:
-                break
+            continue
+        tried.append(Suggestion(thresholds, rules := int(counts.sum())))
+        if rules in USEFUL:
+            break
+        higher = [z for z in _Z_STEPS if z > (thresholds.min_z or 0)]
+        if raise_z and higher and rules > USEFUL[-1]:
+            stricter = replace(thresholds, min_z=Fraction(higher[0]))
+            heapq.heappush(queue, (cost + _HIGHER_Z, index, stricter))
     return tried
+
+
+def _is_usual(thresholds: Thresholds, fixed: Collection[str]) -> bool:
+    return all(name in fixed or getattr(thresholds, name) >= low for name, low in _USUAL.items())
 
 
 def _affordable_length(blocks: Blocks) -> int:
@@ -102,8 +157,8 @@ def _affordable_length(blocks: Blocks) -> int:
     return next((n for n in (3, 2) if math.comb(descriptors, n) * work <= _MOST_WORK), 1)
 
 
-def _candidates(rows: int, baseline: Fraction, longest: int) -> list[Thresholds]:
-    """Thresholds, the most ordinary first."""
+def _candidates(rows: int, baseline: Fraction, longest: int) -> dict[Thresholds, float]:
+    """Thresholds, each with how far it strays from the defaults."""
     least_hits = min(_LEAST_HITS, math.ceil(rows / 10) + 1, rows // 2)
     costs = {}
     for support, accuracy, length in product(_SUPPORTS, _ACCURACIES, range(longest, 0, -1)):
@@ -112,7 +167,7 @@ def _candidates(rows: int, baseline: Fraction, longest: int) -> list[Thresholds]
             thresholds = Thresholds(share, least, _z_for(rows, least, baseline), length)
             cost = _SUPPORTS[support] + _ACCURACIES[accuracy] + _SHORTER * (3 - length)
             costs[thresholds] = cost + _NO_BETTER_THAN_GUESSING * (least <= baseline)
-    return sorted(costs, key=costs.__getitem__)
+    return costs
 
 
 def _z_for(rows: int, accuracy: Fraction, baseline: Fraction) -> Fraction | None:
@@ -130,13 +185,6 @@ def _is_stricter(first: Thresholds, second: Thresholds) -> bool:
         and (first.min_z or 0) >= (second.min_z or 0)
         and (first.max_length or math.inf) <= (second.max_length or math.inf)
     )
-
-
-def _count_rules(blocks: Blocks, thresholds: Thresholds) -> int | None:
-    try:
-        return len(minimal_rules(blocks, thresholds))
-    except TooManyImplicationsError:
-        return None
 
 
 def _distance_from_useful(rules: int) -> float:

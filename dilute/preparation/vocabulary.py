@@ -1,6 +1,13 @@
 """The words by which headings and values are recognised, in lower case."""
 
 import re
+import unicodedata
+
+
+def fold(text: str) -> str:
+    """In lower case, and without accents, which exports often lose."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def _words(text: str) -> frozenset[str]:
@@ -54,6 +61,32 @@ PERSON_NUMBER = re.compile(
     r"|(ssn|socialsecurity|nhs|nationalinsurance|mrn|medicalrecord|passport)(number|no)?"
 )
 BIRTH = re.compile(r"dob|born|.*(birth|geburt|geboor|naissance|nacimiento|nascit|nascim|urodz).*")
+
+# Headings of what an acquaintance knows about a person, the best known first, without accents.
+KNOWN_FACTS = tuple(
+    map(
+        _words,
+        (
+            "age agegroup ageband alter edad idade eta leeftijd wiek alder senior birth dob born",
+            "sex gender geschlecht sexe sexo sesso genero genre geslacht plec kon",
+            "zip postcode plz postleitzahl city town county district region area state province"
+            " location ort wohnort bundesland ville commune ciudad provincia citta regione miasto",
+            "job occupation profession role position beruf profesion ocupacion beroep zawod",
+            "marital married partner familienstand civil civile matrimonial",
+            "race ethnicity ethnic nationality country nationalitat nationalite pays pais",
+            "department school ward abteilung departamento",
+            "education degree bildung diplome educacion dependents children kids",
+        ),
+    )
+)
+QUALIFIERS = _words("band cat category citizen code date group level range rating status type year")
+SEXES = _words("m f w male female man woman men women mannlich weiblich homme femme hombre mujer")
+SENSITIVE = _words(
+    """income salary wage wages pay earnings debt default diagnosis disease illness ill health hiv
+    disability pregnant icd religion orientation party union conviction offence offense crime drug
+    drugs alcohol performance einkommen gehalt lohn diagnose krankheit revenu salaire diagnostic
+    maladie ingresos salario diagnostico enfermedad reddito diagnosi inkomen dochod"""
+)
 
 TITLES = _words("mr mrs ms miss mx dr prof sir herr frau mme")
 
