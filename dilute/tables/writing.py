@@ -4,6 +4,7 @@ import io
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -76,6 +77,8 @@ def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:
 def check_target(path: Path, *, inputs: Iterable[Source], force: bool) -> None:
     """Refuse, before any work is done, a file that cannot or must not be written."""
     try:
+        with suppress(FileNotFoundError):
+            path.stat()  # Since Python 3.14, `exists` keeps quiet about a name that cannot be used.
         check_replaceable(path)
         if any(_is_same_file(path, source) for source in inputs):
             raise InputError(f"{path} is an input, which is never overwritten; choose another name")
