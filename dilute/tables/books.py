@@ -1,9 +1,11 @@
 """The three formats of workbooks, behind one interface."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import IO, Any, Protocol
 from xml.etree import ElementTree
 
@@ -89,7 +91,7 @@ class _Xlsx:
         from openpyxl.utils import range_boundaries
 
         display, row = Display(), 0
-        for tag, given in _elements(self._sheets[sheet]._get_source()):
+        for tag, given in _elements(self._sheets[sheet]._get_source(), "row|col|mergeCell"):
             if tag == "row":
                 row = int(float(given.get("r", row + 1)))
                 if given.get("hidden") in _TRUE or float(given.get("ht", 1)) == 0:
@@ -141,7 +143,7 @@ class _Ods(_Calamine):
     def display(self, sheet: str) -> Display:
         display, inside, rows, columns, cells = Display(), False, range(0), range(0), range(0)
         archive = zipfile.ZipFile(io.BytesIO(self._data))
-        for tag, given in _elements(archive.open("content.xml")):
+        for tag, given in _elements(archive.open("content.xml"), "[a-z-]*table[a-z-]*"):
             inside = given.get("name") == sheet if tag == "table" else inside
             hidden = given.get("visibility", "visible") != "visible"
             if inside and tag == "table-column":
@@ -162,12 +164,12 @@ def _following(before: range, count: str | None) -> range:
     return range(before.stop, before.stop + int(count or 1))
 
 
-def _elements(source: IO[bytes]) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each element's tag and attributes as it opens, without their namespaces."""
+def _elements(source: IO[bytes], tags: str) -> Iterator[tuple[str, dict[str, str]]]:
+    """The tag and attributes of each matching element as it opens, without their namespaces."""
+    wanted = cache(re.compile(rf"(?:.*\}})?({tags})").fullmatch)
     with source:
         for event, element in ElementTree.iterparse(source, ("start", "end")):
             if event == "end":
                 element.clear()
-            else:
-                given = {name.rpartition("}")[2]: value for name, value in element.items()}
-                yield element.tag.rpartition("}")[2], given
+            elif tag := wanted(element.tag):
+                yield tag[1], {name.rpartition("}")[2]: value for name, value in element.items()}

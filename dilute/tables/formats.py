@@ -34,7 +34,7 @@ _STATISTICAL = {
 def read_parquet(data: bytes, label: str, version: int) -> TextTable:
     import pyarrow.parquet
 
-    pa.array(pd.array([], "period[M]"))  # On first use, pandas tells Arrow of all its types.
+    pa.array(pd.array([], pd.PeriodDtype("M")))  # Only now does pandas tell Arrow its types.
 
     def pandas_type(kind: pa.DataType) -> Any:
         if not getattr(kind, "extension_name", "").startswith("pandas."):

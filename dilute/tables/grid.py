@@ -33,6 +33,12 @@ class Texts:
         position = {text: index for index, text in enumerate(dict.fromkeys(trimmed))}
         return cls(list(position), np.array([position[text] for text in trimmed], np.int32)[codes])
 
+    @classmethod
+    def among(cls, texts: list[str], codes: Indices) -> Texts:
+        """From texts of which the column may use only some."""
+        used = cls(texts, codes).take(slice(None))
+        return cls.of(used.distinct, used.codes)
+
     def __getitem__(self, row: int) -> str:
         return self.distinct[int(self.codes[row])]
 
@@ -78,8 +84,7 @@ class Grid:
         padded = np.full((len(lines), widest), blank, np.int32)
         padded[np.arange(widest) < np.array(widths)[:, None]] = cells
         texts = list(position)
-        used = [Texts(texts, codes).take(slice(None)) for codes in padded.T]
-        columns = [Texts.of(column.distinct, column.codes) for column in used]
+        columns = [Texts.among(texts, codes) for codes in padded.T]
         return cls(label, columns, np.array(lines), np.array(widths), unit)
 
     def __len__(self) -> int:

@@ -12,6 +12,7 @@ from dilute.options.reading import ReadingOptions
 from dilute.tables.grid import Grid, Texts, TextTable
 from dilute.tables.headers import count_header_rows, is_figure, join_headings, looks_like_headings
 from dilute.tables.names import name_columns, unnamed
+from mining.compiled import Floats
 
 _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 _LEAST_ADDENDS = 5  # of fewer numbers, the last is too often the sum of the others by chance
@@ -24,7 +25,8 @@ def find_table(grid: Grid, options: ReadingOptions) -> TextTable:
     if options.no_header and options.header_rows:
         raise InputError(f"give {named('no_header')} or {named('header_rows')}, but not both")
     notes: list[str] = []
-    grid = _without_title(_without_empty_rows(grid, options, notes), options, notes)
+    whole = _without_empty_rows(grid, options, notes)
+    grid = _without_title(whole, options, notes)
     _check_widths(grid)
     used = {unnamed(n): column for n, column in enumerate(grid.columns, 1) if any(column.distinct)}
     grid = replace(grid, columns=list(used.values()))
@@ -37,7 +39,7 @@ def find_table(grid: Grid, options: ReadingOptions) -> TextTable:
     elif options.header_rows and (options.header_rows == 1 or options.version == 1):
         headings, body = grid.row(0), grid.take(slice(options.header_rows, None))
     else:
-        headings, body = _split_header(grid, options, notes)
+        headings, body = _split_header(grid, options, notes, below_title=len(grid) < len(whole))
         body = _without_total(body, options.version, notes)
     if not len(body):
         raise InputError(f"{grid.label} has a header and no rows; export it with its data")
@@ -98,10 +100,11 @@ def _check_widths(grid: Grid) -> None:
         )
 
 
-def _split_header(grid: Grid, options: ReadingOptions, notes: list[str]) -> tuple[list[str], Grid]:
+def _split_header(
+    grid: Grid, options: ReadingOptions, notes: list[str], *, below_title: bool
+) -> tuple[list[str], Grid]:
     is_repeat = np.logical_and.reduce([column.codes == column.codes[0] for column in grid.columns])
     is_repeat[0] = False
-    below_title = any(note.startswith("skipped a title") for note in notes)
     if len(repeats := grid.lines[is_repeat]):
         notes.append(
             f"skipped {len(repeats)} repeat(s) of the header, from {grid.unit} {repeats[0]}"
@@ -135,12 +138,16 @@ def _without_total(body: Grid, version: int, notes: list[str]) -> Grid:
 
 def _adds_up(column: Texts) -> bool:
     """Is the last cell the sum of the others, with either decimal mark?"""
-    if column.counts()[column.codes[-1]] > 1:
-        return False
     for mark in ".,":
-        digits = (re.sub(rf"[^-\d{mark}]", "", text).replace(",", ".") for text in column.distinct)
-        numbers = np.nan_to_num(pd.to_numeric(list(digits), errors="coerce"))[column.codes]
-        total = numbers[:-1].sum()
-        if np.count_nonzero(numbers[:-1]) >= _LEAST_ADDENDS and math.isclose(total, numbers[-1]):
-            return bool(total)
+        last, *first = np.abs(_numbers([column[-1], *column.distinct[:_TOP_ROWS]], mark))
+        if last and last >= max(first):  # which spares most columns a full reading
+            *others, total = _numbers(column.distinct, mark)[column.codes]
+            if np.count_nonzero(others) >= _LEAST_ADDENDS and math.isclose(sum(others), total):
+                return True
     return False
+
+
+def _numbers(texts: list[str], mark: str) -> Floats:
+    digits = [re.sub(rf"[^-\d{mark}]", "", text).replace(",", ".") for text in texts]
+    numbers = np.array(pd.to_numeric(digits, errors="coerce"), np.float64)
+    return np.where(np.isfinite(numbers), numbers, 0)

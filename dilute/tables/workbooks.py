@@ -25,10 +25,10 @@ def read_workbook(data: bytes, label: str, options: ReadingOptions) -> TextTable
         display = book.display(sheet) if options.version > 1 else Display()
     # A sheet has no ragged rows: cells that were never typed in are blank.
     grid = replace(grid, widths=np.full(len(grid), len(grid.columns)))
-    grid = _with_merged_cells(grid, display.merged) if display.merged and grid.columns else grid
-    if options.unhide:
-        display = Display()
-    grid, left_out, notes = _without_hidden(grid, display)
+    notes: list[str] = []
+    if display.merged and grid.columns:
+        grid = _with_merged_cells(grid, display.merged, notes)
+    grid, left_out = _without_hidden(grid, Display() if options.unhide else display, notes)
     table = find_table(grid.take(np.flatnonzero(grid.lines > options.skip_rows)), options)
     chosen = options.sheet is not None or options.sheet_position is not None
     if len(book.visible) > 1 and not chosen:
@@ -70,29 +70,35 @@ def _without_end(row: list[str]) -> list[str]:
     return row
 
 
-def _with_merged_cells(grid: Grid, merged: list[tuple[range, range]]) -> Grid:
-    """Each cell of a merged block gets the block's text.
+def _with_merged_cells(grid: Grid, merged: list[tuple[range, range]], notes: list[str]) -> Grid:
+    """Each cell of a merged block gets the block's text, unless the merge is only for looks.
 
-    A row with nothing of its own stays empty, as under a person who is two rows high. A text that
-    is alone in its row does not spread, so that a title stays a title.
+    So a row or column with nothing of its own stays empty, a text that is alone in its row does not
+    spread sideways, and one that is as wide as the table is a caption.
     """
-    starts = np.cumsum([0, *(len(column.distinct) for column in grid.columns)])
     texts = ["", *(text for column in grid.columns for text in column.distinct)]
-    shifted = zip(grid.columns, starts + 1, strict=False)
+    starts = np.cumsum([1, *(len(column.distinct) for column in grid.columns[:-1])])
+    shifted = zip(grid.columns, starts, strict=True)
     cells = np.column_stack([(column.codes + start) * column.filled() for column, start in shifted])
-    blocks = [cells[r.start : r.stop, c.start : c.stop] for r, c in merged]
-    for block in filter(np.size, blocks):
-        block.flat[1:] = 0  # LibreOffice keeps what a merge covers
-    own = np.count_nonzero(cells, axis=1)
-    for (rows, columns), block in zip(merged, blocks, strict=True):
-        if block.size and (own[rows.start] > 1 or len(columns) == 1):
-            block[own[rows.start : rows.stop] > 0] = block[0, 0]
-    used = [Texts(texts, codes).take(slice(None)) for codes in cells.T]
-    return replace(grid, columns=[Texts.of(column.distinct, column.codes) for column in used])
+    blocks = [np.s_[r.start : r.stop, c.start : c.stop] for r, c in merged]
+    blocks = [block for block in blocks if cells[block].size]
+    for block in blocks:
+        cells[block].flat[1:] = 0  # LibreOffice keeps what a merge covers
+    in_row, has_text = np.count_nonzero(cells, axis=1), np.count_nonzero(cells, axis=0) > 0
+    captions = 0
+    for rows, columns in blocks:
+        block_cells, width = cells[rows, columns], has_text[columns].sum()
+        if width == 1 or in_row[rows.start] > 1:
+            block_cells[np.ix_(in_row[rows] > 0, has_text[columns])] = block_cells[0, 0]
+        elif width == has_text.sum() and block_cells[0, 0]:
+            block_cells[0, 0], captions = 0, captions + 1
+    if captions:
+        notes.append(f"skipped {captions:,} caption(s) merged across the whole table")
+    return replace(grid, columns=[Texts.among(texts, codes) for codes in cells.T])
 
 
-def _without_hidden(grid: Grid, display: Display) -> tuple[Grid, tuple[str, ...], list[str]]:
-    """The visible cells, the headings of the hidden columns, and a note if anything is hidden."""
+def _without_hidden(grid: Grid, display: Display, notes: list[str]) -> tuple[Grid, tuple[str, ...]]:
+    """The visible cells, and the headings of the hidden columns."""
     rows = _flags(display.hidden_rows, len(grid))
     columns = list(grid.columns)
     headings = []
@@ -103,8 +109,9 @@ def _without_hidden(grid: Grid, display: Display) -> tuple[Grid, tuple[str, ...]
     lost = np.count_nonzero(grid.filled_cells()[rows])
     parts = [f"{lost:,} hidden or filtered-out row(s)"] if lost else []
     parts += [f"the hidden column {heading!r}" for heading in headings]
-    notes = [f"left out {', '.join(parts)}; {named('unhide', True)} reads them"] if parts else []
-    return replace(grid, columns=columns).take(np.flatnonzero(~rows)), tuple(headings), notes
+    if parts:
+        notes.append(f"left out {', '.join(parts)}; {named('unhide', True)} reads them")
+    return replace(grid, columns=columns).take(np.flatnonzero(~rows)), tuple(headings)
 
 
 def _flags(ranges: list[range], length: int) -> NDArray[np.bool_]:

@@ -98,7 +98,19 @@ def test_a_workbook_is_read_as_it_is_shown(partly_hidden):
         "dose": ["1", "lost", "2", "2"],
         "ill": ["yes", "no", "yes", "no"],
     }
-    assert "1 hidden or filtered-out row(s), the hidden column 'hiv'" in raw.notes[0]
+    assert "1 hidden or filtered-out row(s), the hidden column 'hiv'" in raw.notes[1]
+
+
+def test_merges_for_looks_make_no_column_and_no_person(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["a", None, "b"], ["North"], ["x", None, 1], ["South"], ["y", None, 2]):
+        book.active.append(row)
+    for block in ("A1:B1", "A2:C2", "A3:B3", "A4:C4", "A5:B5"):
+        book.active.merge_cells(block)
+    book.save(tmp_path / "book.xlsx")
+    raw = read(tmp_path / "book.xlsx")
+    assert cells_of(raw.table) == {"a": ["x", "y"], "b": ["1", "2"]}
+    assert "2 caption(s)" in raw.notes[0]
 
 
 def test_hidden_parts_are_read_when_asked_for(partly_hidden):
