@@ -50,7 +50,7 @@ def prepare(table: Source, **options: Unpack[PrepareKeywords]) -> Prepared:
 
     >>> prepared = dilute.prepare("models/clinic.csv", decision="diagnosis", bins=3)
     >>> prepared.steps[1]
-    'binned age: under 40, 40 to 59, 60 or more'
+    'binned age: under 40, 40 to 49, 50 or more'
     """
     source, chosen = PrepareOptions.load(table, options)
     # A model file's `out` names its release, where an unhidden table must never land.

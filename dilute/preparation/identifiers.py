@@ -76,7 +76,10 @@ def is_key(profile: Profile) -> bool:
 def looks_like_labels(profile: Profile) -> bool:
     """Could these be people's names or numbers, in any language?"""
     if profile.measure:
-        return holds_codes(profile) and profile.share_matching(r"\d+") == 1
+        are_long = (
+            profile.share_matching(r"\d{4,}[1-9]") > 0.5 and len(set(map(len, profile.sample))) == 1
+        )
+        return are_long or (holds_codes(profile) and profile.share_matching(r"\d+") == 1)
     return look_like_full_names(profile) or profile.share_matching(r"\D*\d\d+\D*") >= 0.9
 
 
@@ -145,7 +148,7 @@ def _holds_names(profile: Profile) -> bool:
     if named >= 0.4 and (distinct > 2 or are_full):
         return True
     if look_like_full_names(profile) and _each_covers_few(profile):
-        return True
+        return not profile.says(vocabulary.ANY_FACT)  # such as job titles
     if sum(text[0].isupper() for text in profile.sample) < 0.8 * distinct:
         return False
     if last_word in vocabulary.NAMED_PEOPLE:

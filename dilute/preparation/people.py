@@ -33,7 +33,8 @@ def find_person(profiles: Sequence[Profile], table: Table) -> str | None:
     if headed := [p for p in filled if identifiers.heading_numbers_people(p)]:
         best = max(headed, key=lambda p: len(p.filled))
         return best.column.name if best.counts[best.filled].max() > 1 else None
-    filled = [p for p in filled if not vocabulary.NAMED_PEOPLE.intersection(p.words)]  # `doctor`
+    # A row's doctor or town is not whose the row is.
+    filled = [p for p in filled if not p.says(vocabulary.NAMED_PEOPLE | vocabulary.ANY_FACT)]
     unique = [p for p in filled if len(p.filled) >= _MOSTLY_DISTINCT * rows]
     if own := [p for p in unique if marks[p]]:
         best = max(own, key=lambda p: len(p.filled))
@@ -70,15 +71,18 @@ def _stands_for_people(
     if len(counts) < _LEAST_UNNAMED or counts.max() > _MOST_SHARE * counts.sum():
         return False
     looks_so = bool(mark) or identifiers.is_key(profile) or identifiers.looks_like_labels(profile)
-    if not (looks_so or many) or (profile.measure and not (looks_so or _is_counter(profile))):
+    is_enough = looks_so or many or (len(counts) > FEW and not has_row_key)
+    if not is_enough or (profile.measure and not (looks_so or _is_counter(profile))):
         return False
     codes = profile.column.codes
     together = np.count_nonzero(np.diff(codes)) < 1.1 * len(counts)
-    balanced = counts.min() == counts.max() and (looks_so or not profile.measure)
-    if (together and balanced) or (looks_so and len(counts) > FEW and (together or balanced)):
+    balanced = counts.min() == counts.max()
+    if (together and balanced and (looks_so or many)) or (
+        looks_so and len(counts) > FEW and (together or balanced)
+    ):
         return True
     traits = list(_traits(profile, table))
-    if traits and together and profile.measure:
+    if traits and together and many and profile.measure:
         return True
     # A town settles its county and so its country; a person settles things that are unrelated.
     return any(

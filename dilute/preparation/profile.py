@@ -56,6 +56,11 @@ class Profile:
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", self.column.name)
         return re.findall(r"[^\W\d_]+", spaced.replace("#", " number ").lower())
 
+    def says(self, words: frozenset[str]) -> bool:
+        """Is a short heading about one of these? `age_group` is about age, `job_joy` not a job."""
+        own = [vocabulary.fold(word) for word in self.words if word not in vocabulary.QUALIFIERS]
+        return 0 < len(own) <= 3 and own[-1] in words
+
     @property
     def is_of_birth(self) -> bool:
         return any(map(vocabulary.BIRTH.fullmatch, self.words))

@@ -17,7 +17,7 @@ _YOUNGEST, _OLDEST = (10, 25), (55, 105)  # in a column of ages with no telling 
 def propose_quasi(prepared: Prepared, min_group: int) -> list[str]:
     """A handful of the best known facts about a person, as far as groups stay within reach."""
     profiles = [Profile(prepared.raw[n]) for n in prepared.mined.names if n != prepared.decision]
-    facts = [[p for p in profiles if _says(p, words)] for words in vocabulary.KNOWN_FACTS]
+    facts = [[p for p in profiles if p.says(words)] for words in vocabulary.KNOWN_FACTS]
     facts[0] = facts[0] or [p for p in profiles if _holds_ages(p)][:1]
     facts[1] = facts[1] or [p for p in profiles if _holds_sexes(p)]
     chosen: list[str] = []
@@ -37,14 +37,8 @@ def propose_quasi(prepared: Prepared, min_group: int) -> list[str]:
 def propose_sensitive(prepared: Prepared, quasi: list[str]) -> list[str]:
     """The columns whose headings say so or, failing any, the decision of people in groups."""
     others = [Profile(column) for column in prepared.mined.columns if column.name not in quasi]
-    found = [p.column.name for p in others if _says(p, vocabulary.SENSITIVE)]
+    found = [p.column.name for p in others if p.says(vocabulary.SENSITIVE)]
     return found or ([prepared.decision] if quasi and prepared.decision not in quasi else [])
-
-
-def _says(profile: Profile, words: frozenset[str]) -> bool:
-    """Is a short heading about this? `age_group` is about age, and `JobSatisfaction` not jobs."""
-    own = [vocabulary.fold(word) for word in profile.words if word not in vocabulary.QUALIFIERS]
-    return 0 < len(own) <= 3 and own[-1] in words
 
 
 def _holds_sexes(profile: Profile) -> bool:

@@ -79,7 +79,10 @@ KNOWN_FACTS = tuple(
         ),
     )
 )
-QUALIFIERS = _words("band cat category citizen code date group level range rating status type year")
+ANY_FACT = frozenset[str]().union(*KNOWN_FACTS)
+QUALIFIERS = _words(
+    "band cat category citizen code date group level range rating status title type year"
+)
 SEXES = _words("m f w male female man woman men women mannlich weiblich homme femme hombre mujer")
 SENSITIVE = _words(
     """income salary wage wages pay earnings debt default diagnosis disease illness ill health hiv

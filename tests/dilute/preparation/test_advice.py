@@ -22,9 +22,9 @@ def refusal(prepared, **thresholds):
 
 
 def suggested(message):
-    options = re.findall(r"--([a-z-]+) ([\d.]+)", message)
+    options = re.findall(r"([a-z_]+)=([\d.]+)", message)
     rules = int(re.search(r"gives (\d+) rule", message)[1])
-    return {name.replace("-", "_"): value for name, value in options}, rules
+    return dict(options), rules
 
 
 def test_no_rules_is_refused_with_thresholds_that_give_some():

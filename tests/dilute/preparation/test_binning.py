@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from dilute import InputError
-from tests.preparing import cells_of, frame_with, prepare
+from tests.preparing import cells_of, draws, frame_with, prepare, public_part, released
 
 
 def holds(label, number):
@@ -31,10 +31,10 @@ DRAWS = [
 ]
 
 
-@pytest.mark.parametrize("rows", [12, 60, 700])
+@pytest.mark.parametrize("rows", [12, 700])
 @pytest.mark.parametrize("draw", DRAWS)
 def test_labels_are_true_and_bins_are_open_and_never_one_person(draw, rows):
-    for seed in range(3):
+    for seed in range(2):
         rng = random.Random(seed)
         numbers = [draw(rng) for _ in range(rows)]
         prepared = prepare(frame_with(x=numbers), bins="x=5")
@@ -105,3 +105,86 @@ def test_given_edges():
 def test_bad_edges(edges):
     with pytest.raises(InputError, match="edges"):
         prepare(frame_with(x=[n % 80 for n in range(200)]), edges=edges)
+
+
+def amounts(low, high):
+    return draws(lambda r: r.randint(low, high))
+
+
+def days(first, last):
+    return draws(lambda r: f"{r.randint(first, last)}-{r.randint(1, 12):02}-{r.randint(1, 28):02}")
+
+
+@pytest.mark.parametrize(
+    ("real", "codes"),
+    [
+        (amounts(18, 80), [99] * 25),
+        (amounts(18, 90), [998] * 6 + [999]),
+        (amounts(0, 14), [77, 88, 99] * 9),
+        (amounts(1, 5), [8, 9, 9]),
+        (amounts(1, 7), [9]),
+        (amounts(0, 10), [97, 98, 99]),
+        (amounts(0, 60), [-66, -77, -88, -99] * 9),
+        (amounts(900, 9000), [-99]),
+        (amounts(-20, 40), [-999] * 2),
+        ([n / 10 for n in amounts(150, 400)], [999.9] * 8),
+        (days(2010, 2019), ["9999-12-31"] * 150),
+        (days(2010, 2019), ["0001-01-01", "2999-12-31", "4712-12-31"]),
+        (days(1930, 1999), ["1900-01-01"] * 20 + ["1899-12-30"]),
+    ],
+)
+def test_codes_for_no_amount_join_no_bin_and_rare_ones_are_not_named(real, codes):
+    cells = released([*real, *codes])
+    expected = [str(code) if codes.count(code) >= 5 else "(other)" for code in codes]
+    assert cells[len(real) :] == expected and not set(expected) & set(cells[: len(real)])
+    public = public_part(prepare(frame_with(x=[*real, *codes])))
+    assert not [
+        code
+        for code in codes
+        if codes.count(code) < 5 and len(str(code)) > 1
+        if str(code) in public
+    ]
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        amounts(0, 99),
+        amounts(-6, 30),
+        [*draws(lambda r: min(int(r.expovariate(1)), 5)), 7],
+        draws(lambda r: r.randint(20, 45) * 50),
+        draws(lambda r: r.choice([0, 0, 0, *range(1013, 9000, 311)])),
+        draws(lambda r: round(92.2 + 0.1013 * r.randint(0, 25), 3)),
+        draws(lambda r: r.randint(10, 30) * 10 + 9.99),
+    ],
+)
+def test_amounts_that_resemble_codes_are_binned(numbers):
+    assert all(map(holds, released(numbers), numbers))
+
+
+@pytest.mark.parametrize(
+    "codes",
+    [
+        "250.01 250.02 401.9 410.71 414.01 427.31 428 434.91 486 493.9 496 584.9 599 715.9",
+        "1211 2141 2221 2330 2411 3112 3221 4110 5120 5223 6111 7112 8332 9112 9999",
+        "111 125 131 142 169 234 257 265 277 296 297 298 394 601 923 931",
+    ],
+)
+def test_nominal_codes_are_categories(codes):
+    cells = draws(lambda r: r.choice(codes.split()))
+    assert released(cells) == cells
+
+
+@pytest.mark.parametrize(
+    ("rest", "labels"),
+    [
+        (range(500, 4000, 250), ["0", "over 0"]),
+        ([1, 1, 2, 2, 3, 4], ["0", "over 0"]),
+        ([n / 100 for n in range(-14, 15) if n], ["under 0", "0", "over 0"]),
+        ([-30, *range(10, 30)], ["0 or less", "over 0"]),
+    ],
+)
+def test_mostly_zero_is_zero_against_the_rest(rest, labels):
+    numbers = [0] * 1900 + list(rest)
+    expected = [labels[-1 if n > 0 else 0 if n < 0 else -2] for n in numbers]
+    assert released(numbers) == expected

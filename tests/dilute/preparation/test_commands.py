@@ -1,4 +1,5 @@
 import json
+import random
 import re
 import tomllib
 from pathlib import Path
@@ -33,6 +34,7 @@ def test_init_writes_a_model_that_gives_the_rules_it_counted(tmp_path, monkeypat
     ]
     assert proposal["accuracy"] == 0.9
     assert len(dilute.mine("clinic.toml")) == proposal["rules"] >= 5
+    assert Path("clinic.toml").stat().st_mode & 0o777 == 0o600
     with pytest.raises(InputError, match="--force"):
         run(*arguments)
 
@@ -44,11 +46,30 @@ def test_init_repeats_options_and_its_suggested_lines_work(tmp_path):
     frame.to_csv(tmp_path / "t.csv", index=False)
     model = tmp_path / "m.toml"
     options = {"decision": "d", "edges": "y=7,9", "bins": 4, "ordered": ["noise=c,b,a"]}
+    options |= {"quasi": "noise", "sensitive": odd}
     proposal = dilute.init(tmp_path / "t.csv", out=model, **options)
-    model.write_text(re.sub(r"(?m)^# (\S.* = [\[{\d])", r"\1", model.read_text()))
+    model.write_text(re.sub(r"(?m)^# (\S.* = [\[\dt])", r"\1", model.read_text()))
     assert tomllib.loads(model.read_text())["table"] == "t.csv"
     assert OptimizeOptions.load(model, {})[1].min_per_row == 1
+    assert OptimizeOptions.load(model, {})[1].publish_counts
     assert dilute.prepare(model).recipe == proposal.prepared.recipe
+
+
+def test_init_proposes_groups_and_rules_for_the_rarer_decision_too(tmp_path):
+    rng = random.Random(0)
+    choices = {"Alter": range(18, 66), "q2": "MF", "Beruf": "abcd", "Gehalt": range(900, 9000)}
+    choices |= {"JobSatisfaction": "1234", "overtime": "yn", "travel": "pqr"}
+    frame = pd.DataFrame({name: rng.choices(values, k=1500) for name, values in choices.items()})
+    restless = (frame.overtime == "y") & (frame.Alter < 30)
+    frame["left"] = [("no", "yes")[rng.random() < (0.65 if r else 0.08)] for r in restless]
+    frame.to_csv(tmp_path / "staff.csv", index=False)
+    proposal = dilute.init(tmp_path / "staff.csv", decision="left", out=tmp_path / "m.toml")
+    _, options = OptimizeOptions.load(proposal.path, {})
+    assert (options.quasi, options.sensitive) == (("Alter", "q2", "Beruf"), ("Gehalt",))
+    assert "min_group = 5" in proposal.path.read_text() and "Alter" not in repr(proposal)
+    assert {rule["then"] for rule in dilute.mine(proposal.path).to_json()["rules"]} == {"no", "yes"}
+    few = dilute.init(frame.head(80), decision="left")
+    assert few.options["quasi"] == ["Alter", "q2"]  # with the job, most would be alone
 
 
 def test_prepare_writes_the_table_in_its_original_order(tmp_path):

@@ -1,18 +1,18 @@
 import json
 import random
 from fractions import Fraction
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
+import dilute
 from dilute import InputError
-from dilute.options.reading import ReadingOptions
 from dilute.preparation import limits
-from dilute.preparation.prepared import rebuild
 from dilute.preparation.recipe import Recipe
 from mining.thresholds import Thresholds
 from tests.files import publish
-from tests.preparing import cells_of, frame_with, prepare
+from tests.preparing import cells_of, frame_with, prepare, public_part, rebuilt
 
 
 def messy(rows, seed):
@@ -29,18 +29,6 @@ def messy(rows, seed):
         kids=[*column(lambda: rng.randint(0, 3), "")[1:], 11],
         site=["Leeds"] * rows,
     )
-
-
-def public_part(prepared):
-    domains = {column.name: column.domain for column in prepared.table.columns}
-    return json.dumps({"recipe": prepared.recipe.to_json(), "domains": domains})
-
-
-def rebuilt(source, prepared):
-    public = json.loads(public_part(prepared))
-    recipe = Recipe.from_json(public["recipe"])
-    assert recipe == prepared.recipe
-    return rebuild(source, ReadingOptions(), recipe, prepared.decision, public["domains"])
 
 
 @pytest.mark.parametrize("options", [{}, {"as_is": True}, {"min_count": 20, "ordered": "kids"}])
@@ -71,9 +59,21 @@ def test_the_public_part_names_nothing_private():
     assert [text for text in private if text in public] == []
 
 
-def test_pooling_starts_above_100_rows_and_reaches_into_sets():
+@pytest.mark.parametrize(("rows", "least"), [(20, 1), (21, 3), (100, 3), (101, 5)])
+def test_what_few_have_is_pooled(rows, least):
+    rare = ["one", "two", "two", "three", "three", "three", *["four"] * 4]
+    cells = [*rare, *("ab" * rows)][:rows]
+    named = set(prepare(frame_with(x=cells)).table["x"].domain) - {"(other)"}
+    assert named == {value for value in cells if cells.count(value) >= least}
+
+
+@pytest.mark.parametrize("cells", [["yes"] * 2 + ["no"] * 58, ["HIV"] + [""] * 59])
+def test_a_column_in_which_other_could_mean_only_one_thing_is_left_out(cells):
+    assert "x" not in prepare(frame_with(x=cells)).table.names
+
+
+def test_pooling_reaches_into_sets():
     cells = ["a"] * 50 + ["b"] * 44 + ["c"] * 4 + ["{a|z}", "{y|z}"]
-    assert "c" in prepare(frame_with(x=cells)).table["x"].domain
     pooled = cells_of(prepare(frame_with(x=["a", *cells])).table, "x")
     assert pooled[-3:] == ["(other)", {"a", "(other)"}, "(other)"]
 
@@ -113,31 +113,29 @@ def test_rows_are_chosen_by_a_column_that_is_not_released():
         prepared.rows_where("id", "P20")
 
 
-@pytest.mark.parametrize("slips", [0, 1])
-def test_a_copy_of_the_decision_stops_the_run(slips):
-    frame = frame_with(x=["a", "b"] * 100)
-    frame["flag"] = frame.d.map({"yes": "1", "no": "0"})
-    frame.loc[: slips - 1, "flag"] = "0"
-    with pytest.raises(InputError, match=r"'flag' copies the decision.*drop='flag'"):
-        prepare(frame)
-    assert "flag" in prepare(frame, allow_copy="flag").mined.names
+def test_no_repr_holds_a_value():
+    prepared = prepare(messy(80, seed=1))
+    assert repr(prepared) == "<Prepared table of 80 rows, 7 columns; decision 'd'>"
+    assert repr(prepared.roles[-1]) == "<Role of 'site': passed through>"
 
 
-def test_a_copy_with_gaps_is_a_copy():
-    frame = frame_with(x=["a", "b"] * 100)
-    frame["x"] = frame.d.where(frame.index % 5 > 0, "")
-    with pytest.raises(InputError, match="'x' copies"):
-        prepare(frame)
+def test_least_counts_are_true_and_cover_columns_with_nothing_to_pool():
+    frame = messy(400, seed=2)
+    prepared = prepare(frame, verbatim="kids", edges="pay=0,50000")
+    least = prepared.recipe.least_counts({c.name: c.domain for c in prepared.table.columns})
+    assert least["noise"] == {"a": 5, "b": 5, "c": 5} and least["job"] == {"p": 5, "q": 5, "r": 5}
+    assert least["pay"]["under 0"] == 0 and "kids" not in least
+    for name, counts in least.items():
+        assert all(cells_of(prepared.table, name).count(v) >= n for v, n in counts.items())
 
 
-def test_a_numeric_decision_in_other_units_is_a_copy():
-    marks = [n % 21 for n in range(210)]
-    with pytest.raises(InputError, match="'percent' copies"):
-        prepare(frame_with(d=marks, percent=[5 * mark for mark in marks]))
-
-
-def test_a_match_by_luck_in_a_tiny_table_is_no_copy():
-    assert "x" in prepare(frame_with(d="yynnyn", x="aabbab")).mined.names
+def test_a_release_of_the_first_version_is_rebuilt_as_it_was_read_then():
+    """Today's preparation reads every column of this original differently."""
+    folder = Path(__file__).parent / "version-1"
+    assert dilute.verify(folder / "original.csv", folder / "release.csv").valid
+    stored = json.loads((folder / "release.manifest.json").read_text(encoding="utf-8"))
+    least = Recipe.from_json(stored["preparation"]).least_counts(stored["domains"])
+    assert least == {"job": {"clerk": 5, "nurse": 5}}
 
 
 @pytest.mark.parametrize(
