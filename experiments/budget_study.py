@@ -25,8 +25,9 @@ def show_study(table: Path, options: dict[str, Any], seconds: float, out: Path) 
         if study.failed:
             raise SystemExit(f"{study.failed[0].point} failed: {study.failed[0].error}")
         shutil.copyfile(Path(folder) / "frontier.png", out / f"budget-{table.stem}.png")
-    rows = [[point.point, *wording.figures(point)] for point in study.outcomes]
-    print_table([table.stem, *wording.HEADINGS], rows)
+    columns = wording.columns(study.finished)
+    rows = [[p.point, *(c.text(c.of(p.figures)) for c in columns.values())] for p in study.finished]
+    print_table([table.stem, *columns], rows)
     print(study.curves[0].verdict)
     control = dilute.optimize(table, time_limit=seconds * len(rows), **options)
     print(f"Budget 0 with all {seconds * len(rows):g} s hides {control.hidden_cells:,} cells.\n")

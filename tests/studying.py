@@ -3,24 +3,33 @@
 from pathlib import Path
 
 from dilute.options.study import StudyOptions
-from dilute.studies.outcomes import Failed, Figures, Finished
+from dilute.preparation.prepared import load
+from dilute.studies.inputs import Inputs
 from dilute.studies.plan import plan
+from dilute.studies.points import Failed, Finished, Measurements
 from dilute.studies.results import Study
 
 PAPER = Path(__file__).parents[1] / "models" / "paper.toml"
 
 
-def figures(score):
-    return Figures(1000, int(score), 7, 0, score, 1000, "feasible", 0.6, 1.0)
+def figures(missed, **others):
+    """Those of a release in which a reader misses this many of 500 hidden cells."""
+    return Measurements(1000, 500, 7, 0, 1.0, 1.0, "feasible", 1 - missed / 500, 1.0, **others)
 
 
-def made_up_study(scores, folder=Path("study"), **lists):
-    """A study whose points have these scores. Text stands for a failure."""
+def inputs(**options):
+    chosen = StudyOptions.load(PAPER, options)[1]
+    return Inputs(load(PAPER.with_suffix(".csv"), chosen), chosen)
+
+
+def made_up_study(results, folder=Path("study"), **lists):
+    """A study whose points have these figures or missed cells. Text stands for a failure."""
+
+    def outcome(point, result):
+        if isinstance(result, str):
+            return Failed(point, result)
+        measured = result if isinstance(result, Measurements) else figures(result)
+        return Finished(point, measured, folder / "points" / str(point), "", {"dilute": "0.2.0"})
+
     options = StudyOptions.parse(lists)
-    outcomes = [
-        Failed(point, score)
-        if isinstance(score, str)
-        else Finished(point, figures(score), folder / "points" / str(point), "")
-        for point, score in zip(plan(options.sweep), scores, strict=True)
-    ]
-    return Study(folder, options, tuple(outcomes))
+    return Study(folder, options, tuple(map(outcome, plan(options.sweep), results)))

@@ -14,11 +14,13 @@ from dilute.options.study import StudyOptions
 from dilute.tables.printable import visible
 
 if TYPE_CHECKING:
-    from dilute.studies.api import Progress
-    from dilute.studies.outcomes import Outcome
+    from dilute.studies.api import OnPoint
+    from dilute.studies.points import PointResult
     from dilute.studies.results import Study
 
-_NARROW = ("hidden cells", "unexpected", "score", "guess rate")  # what fits in a terminal
+# What fits in a terminal, beside the swept options.
+_SHOWN = ("hidden cells", "missed", "unexpected", "cross-tab error", "AUC")
+_SHOWN_FOR_GROUPS = ("hidden cells", "mean risk", "looked up", "cross-tab error", "AUC")
 
 
 @click.command()
@@ -26,7 +28,7 @@ _NARROW = ("hidden cells", "unexpected", "score", "guess rate")  # what fits in 
 @with_options(StudyOptions)
 @json_flag
 def study(table: str, as_json: bool, **options: Any) -> None:
-    """See how much more can be hidden by giving up a little.
+    """See how much protection each setting buys, and what it costs analysts.
 
     Makes a verified, audited release for every combination of the options that list several
     values, or else for --budget 0,1,2,5,10,20. Run the same command again to resume.
@@ -44,7 +46,7 @@ def study(table: str, as_json: bool, **options: Any) -> None:
 
 
 @contextmanager
-def _showing_progress() -> Iterator[Progress]:
+def _showing_progress() -> Iterator[OnPoint]:
     """A line for each point and, in a terminal, a bar below them."""
     from rich import progress as bars
 
@@ -60,7 +62,7 @@ def _showing_progress() -> Iterator[Progress]:
     task = bar.add_task("", total=None)
     unsaid: list[str] = []
 
-    def show(outcomes: Sequence[Outcome], total: int) -> None:
+    def show(outcomes: Sequence[PointResult], total: int) -> None:
         bar.update(task, completed=len(outcomes), total=total)
         if outcomes:
             unsaid.append(f"[{len(outcomes)}/{total}] {outcomes[-1].point}: {_news(outcomes[-1])}")
@@ -73,8 +75,8 @@ def _showing_progress() -> Iterator[Progress]:
         yield show
 
 
-def _news(outcome: Outcome) -> str:
-    from dilute.studies.outcomes import Failed
+def _news(outcome: PointResult) -> str:
+    from dilute.studies.points import Failed
 
     if isinstance(outcome, Failed):
         return f"failed: {outcome.error}"
@@ -87,17 +89,17 @@ def _summarise(result: Study) -> None:
     from dilute.studies.folder import PRIVATE
 
     swept = [name.replace("_", "-") for name in result.options.sweep]
-    shown = [wording.HEADINGS.index(heading) for heading in _NARROW]
+    wanted = _SHOWN_FOR_GROUPS if {"min-group", "min-diversity"} & set(swept) else _SHOWN
+    columns = {name: c for name, c in wording.columns(result.finished).items() if name in wanted}
     rows = [
-        [*outcome.point.settings.values(), *(wording.figures(outcome)[i] for i in shown)]
-        for outcome in result.outcomes
+        [*run.point.settings.values(), *(c.text(c.of(run.figures)) for c in columns.values())]
+        for run in result.finished
     ]
-    show_table([*swept, *_NARROW], rows, text_columns=len(swept))
-    say("")
-    for curve in result.curves:
-        names = [f"objective {curve.objective}"] * ("objective" in swept) + [curve.label]
-        label = ", ".join(filter(None, names))
-        say(f"{label}: {curve.verdict}" if label else curve.verdict)
+    if rows:
+        show_table([*swept, *columns], rows, text_columns=len(swept))
+        say("")
+    say(*(f"{c.label}: {c.verdict}" if c.label else c.verdict for c in result.curves))
+    say(*result.cautions)
     say(*(f"{failed.point} failed: {failed.error}" for failed in result.failed))
     say(f"Open {result.page} for the plot and each release's report.")
     say(f"{result.folder} is private. {PRIVATE}")

@@ -173,6 +173,8 @@ class SearchKeywords(RequirementKeywords, ThresholdKeywords, TableKeywords, tota
     """Hide what is hard to guess, the most cells, the most bits, or the least that is required."""
     budget: int | Literal["min"]
     """Most unexpected rules allowed; min finds the fewest that meet the requirements."""
+    publish_counts: bool
+    """Add noisy two-way counts to the manifest. They make samples realistic, and reveal more."""
     time_limit: float | None
     """Time for the whole run. By default, until more would gain under 0.5%: 10 minutes at most."""
     work_limit: float | None
@@ -186,15 +188,13 @@ class OptimizeKeywords(SearchKeywords, total=False):
     """Where to write the release; its manifest goes beside it."""
     report: FilePath | None
     """Also write a private report to sign off."""
-    publish_counts: bool
-    """Add noisy two-way counts to the manifest. They make samples realistic, and reveal more."""
     keep_order: bool
     """Keep the original row order, which can give values away."""
     force: bool
     """Replace an existing release."""
 
 
-class StudyKeywords(RequirementKeywords, TableKeywords, total=False):
+class StudyKeywords(TableKeywords, total=False):
     support: Many[Number]
     """Least share of rows that a rule is right about."""
     accuracy: Many[Number]
@@ -205,10 +205,34 @@ class StudyKeywords(RequirementKeywords, TableKeywords, total=False):
     """The same threshold, as a two-sided p-value."""
     max_length: Many[int | Literal["all"]]
     """Most conditions in a rule."""
+    quasi: Many[str]
+    """A column that a reader may know about a person. People are put in groups alike in these."""
+    min_group: Many[int]
+    """Least people in a group: k-anonymity."""
+    sensitive: Many[str]
+    """Hide this column before any other."""
+    min_diversity: Many[int]
+    """Least distinct true values of each sensitive column in a group: l-diversity."""
+    hide: ByColumn[Number]
+    """Hide this column in every row, or in that share of rows."""
+    hide_rows: ByColumn[Many[str | int]]
+    """Hide every cell of the rows with this value. The column need not be released."""
+    keep: Many[str]
+    """Never widen this column."""
+    weight: ByColumn[float]
+    """Count this column's cells W times."""
+    min_set: int
+    """Least members in a hidden cell."""
+    min_per_row: int
+    """Least hidden cells in each row."""
+    keep_certain: bool
+    """Every rule that was certain stays certain."""
     objective: Many[Literal["uncertainty", "cells", "bits", "least"]]
     """Hide what is hard to guess, the most cells, the most bits, or the least that is required."""
     budget: Many[int | Literal["min"]]
     """Most unexpected rules allowed; min finds the fewest that meet the requirements."""
+    publish_counts: bool
+    """Add noisy two-way counts to the manifest. They make samples realistic, and reveal more."""
     time_limit: float
     """Time for each point, with its audit."""
     work_limit: float | None

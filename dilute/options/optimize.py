@@ -92,6 +92,9 @@ class SearchOptions(RequirementOptions, ThresholdOptions, TableOptions):
         "Most unexpected rules allowed; min finds the fewest that meet the requirements.",
         "K|min",
     )
+    publish_counts: bool = flag(
+        "Add noisy two-way counts to the manifest. They make samples realistic, and reveal more."
+    )
     time_limit: float | None = option(
         None,
         values.positive,
@@ -116,9 +119,6 @@ class OptimizeOptions(SearchOptions):
     )
     report: Path | None = option(
         None, values.path, "Also write a private report to sign off.", "FILE.html"
-    )
-    publish_counts: bool = flag(
-        "Add noisy two-way counts to the manifest. They make samples realistic, and reveal more."
     )
     keep_order: bool = flag("Keep the original row order, which can give values away.")
     force: bool = flag("Replace an existing release.")

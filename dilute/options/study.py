@@ -7,13 +7,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from dilute.errors import InputError
+from dilute.errors import InputError, named
 from dilute.options import values
 from dilute.options.definition import Definition, flag, option
 from dilute.options.optimize import OptimizeOptions, SearchOptions
 
 # A search can start from its neighbour's release along these, and prefers the earliest.
-GRADED = ("budget", "accuracy", "support", "min_z", "significance", "max_length")
+CHAINED = ("budget", "accuracy", "support", "min_z", "significance", "max_length")
+# The plot runs along the earliest of these that is swept.
+GRADED = ("min_group", "min_diversity", *CHAINED)
 SWEEPABLE = (*GRADED, "objective", "seed")
 DEFAULT_BUDGETS = (0, 1, 2, 5, 10, 20)
 
@@ -65,7 +67,9 @@ class StudyOptions(SearchOptions):
         lists = {name: getattr(options, name) for name in SWEEPABLE if name in options.given}
         sweep = {name: listed for name, listed in lists.items() if len(listed) > 1}
         if "min" in sweep.get("budget", ()):
-            raise InputError("--budget min cannot be listed with other budgets; give it alone")
+            raise InputError(
+                f"{named('budget', 'min')} cannot be listed with others; give it alone"
+            )
         if not sweep:
             sweep = {"budget": lists.get("budget", DEFAULT_BUDGETS)}
         return replace(options, sweep=sweep, **{name: lists[name][0] for name in lists})
@@ -76,7 +80,7 @@ class StudyOptions(SearchOptions):
         if options.scheduler is not None and given.get("scheduler") is None:
             raise InputError(
                 "a model file may not send the table to a cluster; "
-                "remove its scheduler line and give --scheduler yourself"
+                f"remove its scheduler line and give {named('scheduler')} yourself"
             )
         return table, options
 

@@ -3,109 +3,124 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 from dilute.options.study import GRADED, StudyOptions
-from dilute.studies.outcomes import Figures, Finished
-from dilute.studies.plan import Setting, describe
+from dilute.studies.measures import Measure, protection
+from dilute.studies.plan import SweptValue, describe
+from dilute.studies.points import Finished
 
 LEAST_BEND = 0.1  # as a share of the curve's height; less is a straight line with noise
-LEAST_RISE = 0.005  # as a share of the score; less is flat
-
-Measure = Callable[[Figures], float | None]
+LEAST_GAIN = 0.005  # as a share of the figure; less is flat even if it was measured exactly
 
 
 @dataclass(frozen=True)
 class Step:
     """The points at one value of a curve's option: one for each seed."""
 
-    value: Setting
+    value: SweptValue
     runs: tuple[Finished, ...]
 
-    @property
-    def score(self) -> float:
-        return fmean(run.figures.objective_value for run in self.runs)
-
     def measured(self, measure: Measure) -> list[float]:
-        return [value for run in self.runs if (value := measure(run.figures)) is not None]
+        return [value for run in self.runs if (value := measure.of(run.figures)) is not None]
 
 
 @dataclass(frozen=True)
 class Curve:
-    """Steps in rising order of `option`. `label` names the thresholds that set the curve apart."""
+    """Steps in rising order of `option`. `label` names the other settings that set it apart."""
 
-    objective: str
     option: str
     label: str
     steps: tuple[Step, ...]
 
-    @property
-    def knee(self) -> Step | None:
-        index = find_knee(positions([s.value for s in self.steps]), [s.score for s in self.steps])
-        return None if index is None else self.steps[index]
+    def means(self, measure: Measure) -> dict[SweptValue, float]:
+        """Over the seeds, at each value where it was measured."""
+        return {step.value: fmean(ys) for step in self.steps if (ys := step.measured(measure))}
 
-    def name(self, step: Step) -> str:
-        return describe({self.option: step.value})
+    @cached_property
+    def knee(self) -> Step | None:
+        measure = protection(self.option)
+        values = list(self.means(measure))
+        index = find_knee(positions(values), self._gains, self._noise)
+        return None if index is None else next(s for s in self.steps if s.value == values[index])
+
+    def name(self, value: SweptValue) -> str:
+        return describe({self.option: value})
 
     @property
     def verdict(self) -> str:
         """What the curve shows, for someone who has to pick a point."""
-        first, last, knee = self.steps[0], self.steps[-1], self.knee
-        if len(self.steps) < 3:
+        measure = protection(self.option)
+        means = self.means(measure)
+        if len(means) < 3:
             return "Too few points to find a knee."
-        if _is_flat([step.score for step in self.steps]):
-            return f"No knee: the score hardly moves from {self.name(first)} to {self.name(last)}."
-        if knee is None:
-            return (
-                f"No knee: the score changes by {change(first.score, last.score)} from "
-                f"{self.name(first)} to {self.name(last)}, and does not level off."
-            )
-        return (
-            f"The knee is at {self.name(knee)}. Compared with {self.name(first)}, the score is "
-            f"{change(first.score, knee.score)} there and {change(first.score, last.score)} "
-            f"at {self.name(last)}."
+        first, *_, last = means
+        shown = [first, self.knee.value, last] if self.knee else [first, last]
+        figures = ", ".join(f"{measure.text(means[v])} at {self.name(v)}" for v in shown)
+        if self.knee:
+            finding = f"The knee is at {self.name(self.knee.value)}."
+        elif max(self._gains) <= self._noise:
+            finding = f"No knee: no step protects measurably more than {self.name(first)}."
+        else:
+            finding = "No knee: protection does not level off."
+        return f"{finding} {measure.name.capitalize()}: {figures}."
+
+    @property
+    def _gains(self) -> list[float]:
+        """How much more each step protects than the first."""
+        measure = protection(self.option)
+        ys = list(self.means(measure).values())
+        return [ys[0] - y if measure.lower_is_better else y - ys[0] for y in ys]
+
+    @property
+    def _noise(self) -> float:
+        measure = protection(self.option)
+        chance = max(
+            fmean(measure.noise(run.figures) for run in step.runs) / len(step.runs) ** 0.5
+            for step in self.steps
+        )
+        # A gain is the difference of two figures, each with its own error.
+        return max(
+            2**0.5 * float(chance), LEAST_GAIN * max(self.means(measure).values(), default=0)
         )
 
 
 def curves(finished: Iterable[Finished], options: StudyOptions) -> list[Curve]:
-    """One curve for each objective and each combination of the other swept thresholds."""
-    option, *others = [name for name in GRADED if name in options.sweep] or ["budget"]
-    fixed: dict[str, Setting] = {"objective": options.objective, "budget": options.budget}
-    groups: dict[tuple[str, str], dict[Setting, list[Finished]]] = defaultdict(dict)
+    """One curve for each combination of the other swept options, but for the seed."""
+    option = next((name for name in GRADED if name in options.sweep), "budget")
+    others = [name for name in options.sweep if name not in (option, "seed")]
+    by_label: dict[str, dict[SweptValue, list[Finished]]] = defaultdict(dict)
     for run in finished:
-        settings = fixed | run.point.settings
-        key = str(settings["objective"]), describe({name: settings[name] for name in others})
-        groups[key].setdefault(settings[option], []).append(run)
+        settings = run.point.settings
+        label = describe({name: settings[name] for name in others})
+        by_label[label].setdefault(settings.get(option, options.budget), []).append(run)
     return [
-        Curve(objective, option, label, tuple(Step(v, tuple(runs[v])) for v in rising(runs)))
-        for (objective, label), runs in groups.items()
+        Curve(option, label, tuple(Step(value, tuple(runs[value])) for value in rising(runs)))
+        for label, runs in by_label.items()
     ]
 
 
-def rising(values: Iterable[Setting]) -> list[Setting]:
+def rising(values: Iterable[SweptValue]) -> list[SweptValue]:
     return sorted(values, key=lambda value: (isinstance(value, str), value))
 
 
-def positions(values: Sequence[Setting]) -> list[float]:
+def positions(values: Sequence[SweptValue]) -> list[float]:
     """Where rising values lie on an axis. A word, such as `all`, comes just past the numbers."""
     numbers = [float(value) for value in values if not isinstance(value, str)]
     return numbers + [max(numbers, default=0) + 1] * (len(values) - len(numbers))
 
 
-def find_knee(xs: Sequence[float], ys: Sequence[float]) -> int | None:
-    """The point highest above the line from the first to the last, if it is clearly above."""
-    if len(xs) < 3 or _is_flat(ys):
+def find_knee(xs: Sequence[float], gains: Sequence[float], noise: float) -> int | None:
+    """The point highest above the line from the first to the last, if it is clearly above.
+
+    It must gain more than every point before it, and more than `noise`. The first gains 0.
+    """
+    candidates = [i for i in range(1, len(xs) - 1) if gains[i] > max(noise, *gains[:i])]
+    bends = {i: gains[i] - gains[-1] * (xs[i] - xs[0]) / (xs[-1] - xs[0]) for i in candidates}
+    knee = max(bends, key=bends.__getitem__, default=None)
+    if knee is None or bends[knee] < LEAST_BEND * (max(gains) - min(gains)):
         return None
-    slope = (ys[-1] - ys[0]) / (xs[-1] - xs[0])
-    bends = [y - ys[0] - slope * (x - xs[0]) for x, y in zip(xs, ys, strict=True)]
-    return bends.index(max(bends)) if max(bends) >= LEAST_BEND * (max(ys) - min(ys)) else None
-
-
-def change(before: float, after: float) -> str:
-    return f"{(after - before) / before:+.1%}" if before > 0 else f"{after - before:+,.1f}"
-
-
-def _is_flat(ys: Sequence[float]) -> bool:
-    return max(ys) - min(ys) <= LEAST_RISE * abs(max(ys))
+    return knee

@@ -1,33 +1,29 @@
-"""The plots and the page that sum a study up."""
+"""The plot and the page that sum a study up."""
 
 from base64 import b64encode
 
 from dilute.reports.templating import render
 from dilute.studies import wording
-from dilute.studies.folder import PAGE, PLOTS, PRIVATE, Folder
-from dilute.studies.outcomes import RELEASE, REPORT
+from dilute.studies.folder import PAGE, PLOT, PRIVATE, Folder
 from dilute.studies.plots import draw
+from dilute.studies.points import RELEASE, REPORT
 from dilute.studies.results import Study
 
 
 def write_summary(study: Study, folder: Folder, table: str) -> None:
-    """Objectives have different units, so each gets its own plot."""
-    curves, plots = study.curves, {}
-    for objective in dict.fromkeys(curve.objective for curve in curves):
-        images = draw([curve for curve in curves if curve.objective == objective], table)
-        stem = f"{PLOTS}-{objective}" if "objective" in study.options.sweep else PLOTS
-        for kind, image in images.items():
-            folder.write(f"{stem}.{kind}", image)
-        plots[objective] = b64encode(images["svg"]).decode()
+    curves = study.curves
+    images = draw(curves, table) if curves else {}
+    for kind, image in images.items():
+        folder.write(f"{PLOT}.{kind}", image)
     page = render(
         "study.html",
         study=study,
         table=table,
         curves=curves,
         knees=study.knees,
-        plots=plots,
+        plot=b64encode(images.get("svg", b"")).decode(),
         private=PRIVATE,
-        wording=wording,
+        columns=wording.columns(study.finished),
         files={"report": REPORT, "release": RELEASE},
     )
-    folder.write(PAGE, page.encode())
+    folder.write(PAGE, page.encode(errors="backslashreplace"))  # the name need not be Unicode

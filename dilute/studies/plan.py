@@ -10,11 +10,11 @@ from itertools import product
 from typing import Any
 
 from dilute.errors import InputError
-from dilute.options.study import GRADED
+from dilute.options.study import CHAINED, GRADED
 
 MAX_POINTS = 1000
 
-Setting = int | float | str
+SweptValue = int | float | str
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class Point:
     neighbour: Point | None
 
     @property
-    def settings(self) -> dict[str, Setting]:
+    def settings(self) -> dict[str, SweptValue]:
         """The values as users write them."""
         return {k: float(v) if isinstance(v, Fraction) else v for k, v in self.values.items()}
 
@@ -33,15 +33,15 @@ class Point:
         return describe(self.settings)
 
 
-def describe(settings: Mapping[str, Setting]) -> str:
+def describe(settings: Mapping[str, SweptValue]) -> str:
     return ", ".join(f"{name.replace('_', '-')} {value}" for name, value in settings.items())
 
 
 def plan(sweep: Mapping[str, tuple[Any, ...]]) -> list[Point]:
     """Every combination of values, each after its neighbour.
 
-    Neighbours form one tree for each objective and seed. All of a tree's points inherit the scores
-    of its root, and each budget follows the next smaller one, whose release it may simply keep.
+    Neighbours form one tree for each objective, seed and size or diversity of groups. Each budget
+    follows the next smaller one, whose release it may simply keep.
     """
     size = math.prod(map(len, sweep.values()))
     if size > MAX_POINTS:
@@ -50,7 +50,7 @@ def plan(sweep: Mapping[str, tuple[Any, ...]]) -> list[Point]:
     points: dict[tuple[int, ...], Point] = {}
     for place in product(*(range(len(axis)) for axis in axes.values())):
         steps = dict(zip(axes, place, strict=True))
-        along = next((name for name in GRADED if steps.get(name)), None)
+        along = next((name for name in CHAINED if steps.get(name)), None)
         before = tuple(step - (name == along) for name, step in steps.items())
         values = {name: axes[name][steps[name]] for name in sweep}
         points[place] = Point(values, points.get(before))

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from dilute.options.study import StudyOptions
+from dilute.studies import wording
 from dilute.studies.folder import PAGE, PRIVATE
 from dilute.studies.frontier import Curve, curves
-from dilute.studies.outcomes import RELEASE, Failed, Figures, Finished, Outcome
+from dilute.studies.points import RELEASE, Failed, Finished, Measurements, PointResult
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +21,7 @@ class Study:
 
     folder: Path
     options: StudyOptions
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[PointResult, ...]
 
     def __repr__(self) -> str:
         return f"<Study in {self.folder}: {len(self.finished)} finished, {len(self.failed)} failed>"
@@ -43,6 +44,10 @@ class Study:
         return [run for curve in self.curves if curve.knee for run in curve.knee.runs]
 
     @property
+    def cautions(self) -> list[str]:
+        return list(wording.cautions(self.finished, self.options.publish_counts))
+
+    @property
     def page(self) -> Path:
         return self.folder / PAGE
 
@@ -55,6 +60,7 @@ class Study:
         return {
             "folder": str(self.folder),
             "private": PRIVATE,
+            "cautions": self.cautions,
             "swept": list(self.options.sweep),
             "points": self._rows(),
             "knees": [run.point.settings for run in self.knees],
@@ -63,14 +69,16 @@ class Study:
         }
 
     def _rows(self) -> list[dict[str, Any]]:
-        blank = dict.fromkeys([*(field.name for field in fields(Figures)), "release", "error"])
+        measured = (field.name for field in fields(Measurements))
+        blank = dict.fromkeys([*measured, "missed_cells", "version", "release", "error"])
         return [o.point.settings | blank | self._cells(o) for o in self.outcomes]
 
-    def _cells(self, outcome: Outcome) -> dict[str, Any]:
+    def _cells(self, outcome: PointResult) -> dict[str, Any]:
         if isinstance(outcome, Failed):
             return {"status": "failed", "error": outcome.error}
         release = (outcome.folder / RELEASE).relative_to(self.folder)
-        return asdict(outcome.figures) | {"release": release.as_posix()}
+        made = {"version": outcome.versions["dilute"], "release": release.as_posix()}
+        return outcome.figures.to_json() | made
 
 
 def _column(values: list[Any]) -> pd.Series[Any]:

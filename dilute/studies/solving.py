@@ -2,25 +2,39 @@
 
 from __future__ import annotations
 
+import platform
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from importlib.metadata import version
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+import dilute
+from dilute.errors import names_flags, naming_flags
 from dilute.options.optimize import OptimizeOptions
 from dilute.preparation.prepared import Prepared
-from dilute.studies.outcomes import RELEASE, REPORT, WARM_START, Figures, Solved
+from dilute.studies.points import RELEASE, REPORT, WARM_START, Measurements, Solved
 
-AUDIT_SHARE = 0.15  # of a point's time
+if TYPE_CHECKING:
+    from dilute.audits.results import Audit
+
+AUDIT_SHARE = 0.25  # of a point's time: the knee and the plots rest on what the audit measures
+_LIBRARIES = ("numba", "numpy", "ortools")  # those that decide which release a seed gives
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Job:
     prepared: Prepared
     options: OptimizeOptions
     warm_start: bytes | None
+    on_command_line: bool = field(default_factory=names_flags)
 
     def __call__(self) -> Solved:
+        with naming_flags(self.on_command_line):
+            return self._solve()
+
+    def _solve(self) -> Solved:
         # Only workers need these, and they take seconds to import.
         from dilute.api.optimize.api import run
         from dilute.api.optimize.warm_start import WarmStart
@@ -30,24 +44,24 @@ class Job:
         started, options = time.monotonic(), self.options
         result = run(
             self.prepared,
-            replace(options, time_limit=(1 - AUDIT_SHARE) * (options.time_limit or 0)),
+            replace(options, time_limit=(1 - AUDIT_SHARE) * (options.time_limit or 0) or None),
             warm=WarmStart.from_bytes(self.warm_start) if self.warm_start else None,
         )
-        manifest = result.published.manifest
         audit = examine(
             self.prepared,
             result.widened,
-            manifest,
+            result.published.manifest,
             pairing_known=True,
             rng=np.random.default_rng(result.seed),
-            seconds=AUDIT_SHARE * (options.work_limit or (options.time_limit or 0)),
+            verdict=result.published.verdict,
+            seconds=AUDIT_SHARE * (options.work_limit or options.time_limit or 0) or None,
         )
-        files = {
-            **result.published.public_files(RELEASE),
-            REPORT: render_report(audit, near_rules=result.near_rules).encode(),
+        public = result.published.public_files(RELEASE)
+        files = public | {
+            REPORT: render_report(audit, files=public, near_rules=result.near_rules).encode(),
             WARM_START: result.warm_start.to_bytes(),
         }
-        figures = Figures(
+        figures = Measurements(
             cells=result.cells,
             hidden_cells=result.hidden_cells,
             rules=result.rules,
@@ -55,7 +69,30 @@ class Job:
             objective_value=result.objective,
             bound=result.bound,
             status=result.status,
-            guess_rate=audit.guess_rate and round(audit.guess_rate, 4),
             seconds=round(time.monotonic() - started, 2),
+            **{name: x if x is None else round(x, 5) for name, x in _audited(audit).items()},
         )
-        return Solved(figures, result.seed, files)
+        return Solved(figures, result.seed, files, versions())
+
+
+def versions() -> dict[str, str]:
+    """Of this process, which on a cluster need not be the study's."""
+    libraries = {name: version(name) for name in _LIBRARIES}
+    return {"dilute": dilute.__version__, "python": platform.python_version(), **libraries}
+
+
+def _audited(audit: Audit) -> dict[str, float | None]:
+    best, people = audit.guesses and audit.guesses.best, audit.identification
+    figures = {
+        "guess_rate": audit.guess_rate,
+        "guess_margin": (best.high - best.low) / 2 if best else None,
+        "crosstab_error": audit.utility.crosstab_error,
+        "auc": audit.utility.auc,
+        "original_auc": audit.utility.original_auc,
+    }
+    if people:
+        groups, looked_up = audit.manifest.groups, people.after.looked_up
+        sensitive = groups.sensitive if groups and groups.sensitive else looked_up
+        most = max((looked_up[name].people for name in sensitive if name in looked_up), default=0)
+        figures |= {"mean_risk": people.after.mean_risk, "looked_up": most / people.people_tried}
+    return figures

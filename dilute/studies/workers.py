@@ -13,10 +13,10 @@ from dataclasses import dataclass
 
 import loky
 
-from dilute.errors import InputError
+from dilute.errors import InputError, named
 from dilute.options.study import StudyOptions
-from dilute.studies.outcomes import Solved
 from dilute.studies.plan import MAX_POINTS
+from dilute.studies.points import Solved
 
 CORES_PER_POINT = 2
 WAIT_FOR_SCHEDULER = 10  # seconds
@@ -84,14 +84,41 @@ def cluster(address: str, capacity: int) -> Iterator[Workers]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--scheduler needs Dask; install dilute's cluster extra") from None
+        raise InputError(f"{named('scheduler')} needs Dask; install dilute[cluster]") from None
+    _check_address(address)
     try:
         client = Client(address, timeout=WAIT_FOR_SCHEDULER, set_as_default=False)
     except (OSError, ValueError):
-        raise InputError(f"no Dask scheduler answers at {address}; check --scheduler") from None
+        raise InputError(
+            f"no Dask scheduler answers at {address}; check {named('scheduler')}"
+        ) from None
     with client:
         try:
             client.wait_for_workers(1, timeout=WAIT_FOR_WORKERS)
         except TimeoutError:
             raise InputError(f"the scheduler at {address} has no workers; start some") from None
         yield Workers(client.get_executor(pure=False).submit, capacity)
+
+
+def _check_address(address: str) -> None:
+    """Before there is a client: one that fails for these reasons hangs and complains at exit."""
+    from distributed.comm import get_address_host_port, parse_address
+    from distributed.security import Security
+
+    try:
+        get_address_host_port(address)
+    except (NotImplementedError, ValueError):
+        example = named("scheduler", "tcp://127.0.0.1:8786")
+        raise InputError(f"{address} is no Dask address; give one such as {example}") from None
+    try:
+        security = Security().get_connection_args("client")
+    except (OSError, ValueError) as error:
+        raise InputError(f"Dask's TLS configuration cannot be used ({error}); mend it") from None
+    is_encrypted = parse_address(address)[0] in ("tls", "wss")
+    if is_encrypted and security["ssl_context"] is None:
+        raise InputError(
+            f"{address} needs certificates; set ca-file, client.cert and client.key under "
+            "distributed.comm.tls in Dask's configuration"
+        )
+    if security["require_encryption"] and not is_encrypted:
+        raise InputError(f"Dask is configured to require encryption; use tls:// for {address}")

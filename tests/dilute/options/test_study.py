@@ -55,5 +55,5 @@ def test_a_model_file_may_hold_lists(tmp_path):
 def test_a_model_file_cannot_send_the_table_elsewhere(tmp_path):
     model = tmp_path / "model.toml"
     model.write_text('table = "t.csv"\nscheduler = "anywhere"\n')
-    with pytest.raises(InputError, match="give --scheduler yourself"):
+    with pytest.raises(InputError, match="give scheduler yourself"):
         StudyOptions.load(model, {})

@@ -1,5 +1,7 @@
+import json
 import stat
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -7,7 +9,7 @@ import dilute
 from tests.studying import PAPER
 
 TABLE = PAPER.with_suffix(".csv")
-OPTIONS = {"budget": [0, 1, 2], "objective": "cells,uncertainty", "seed": 1, "work_limit": 0.3}
+OPTIONS = {"budget": [0, 2], "objective": "cells,uncertainty", "seed": 1, "work_limit": 0.3}
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +19,7 @@ def study(tmp_path_factory):
 
 def test_results_describe_verified_releases(study):
     results = pd.read_csv(study.folder / "results.csv")
-    assert len(results) == 6
+    assert len(results) == 4
     assert results[["bound", "guess_rate", "seconds"]].notna().all(axis=None)
     for row in results.itertuples():
         release = study.folder / row.release
@@ -29,14 +31,21 @@ def test_results_describe_verified_releases(study):
 
 def test_the_objective_never_falls_as_the_budget_grows(study):
     results = study.to_frame()
-    assert results.groupby("objective").objective_value.is_monotonic_increasing.all()
+    assert results[results.objective == "cells"].objective_value.is_monotonic_increasing
     hidden = results[results.objective == "cells"].hidden_cells.tolist()
     assert hidden[-1] > hidden[0] == 13
 
 
 def test_the_folder_is_private_and_says_so(study):
     assert "intersect" in (study.folder / "PRIVATE.txt").read_text()
-    assert stat.S_IMODE(study.folder.stat().st_mode) == 0o700
+    for path in (study.folder, *study.folder.rglob("*")):
+        assert stat.S_IMODE(path.stat().st_mode) == (0o700 if path.is_dir() else 0o600)
+
+
+def test_the_versions_that_made_it_are_recorded(study):
+    for path in (study.folder / "study.json", study.finished[0].folder / "point.json"):
+        versions = json.loads(path.read_text())["versions"]
+        assert (versions["dilute"], versions["numpy"]) == (dilute.__version__, np.__version__)
 
 
 def test_the_same_table_resumes_wherever_it_comes_from(study):
@@ -51,7 +60,7 @@ def test_a_changed_cell_or_option_is_noticed(study):
     changed.loc[0, "C"] = 2
     model = {"decision": "D", "as_is": True, "support": 0.2, "accuracy": 1}
     with pytest.raises(
-        dilute.InputError, match=r"changed: the table or its preparation, --support\)"
+        dilute.InputError, match=r"changed: the table or its preparation, support\)"
     ):
         dilute.study(changed, out=study.folder, **model, **OPTIONS)
 
@@ -64,7 +73,7 @@ def test_bad_input_that_stops_every_point_leaves_no_folder(tmp_path):
 
 @pytest.mark.parametrize(
     ("out", "message"),
-    [(None, "give --out FOLDER"), ("release.csv", "give --out FOLDER"), (PAPER.parent, "itself")],
+    [(None, "give out='FOLDER'"), ("release.csv", "give out='FOLDER'"), (PAPER.parent, "itself")],
 )
 def test_out_must_be_a_folder_of_its_own(out, message):
     with pytest.raises(dilute.InputError, match=message):

@@ -1,10 +1,12 @@
 """A real Dask scheduler and two worker processes, all on loopback."""
 
+import socket
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import dask
 import pytest
 from distributed import Client, LocalCluster
 
@@ -63,3 +65,23 @@ def test_a_cluster_without_workers_is_refused(client, tmp_path, monkeypatch):
     with pytest.raises(dilute.InputError, match="has no workers"):
         dilute.study(PAPER, out=tmp_path / "study", scheduler=client.scheduler.address)
     assert not (tmp_path / "study").exists()
+
+
+@pytest.mark.parametrize(
+    ("scheme", "settings", "message"),
+    [
+        ("tls", {}, "needs certificates"),
+        ("tls", {"tls.ca-file": "lost.pem", "tls.client.cert": "lost.pem"}, "cannot be used"),
+        ("tcp", {"require-encryption": True}, "require encryption"),
+        ("tpc", {}, "is no Dask address"),
+    ],
+)
+def test_an_address_that_dask_cannot_use_is_refused(scheme, settings, message):
+    settings = {f"distributed.comm.{name}": value for name, value in settings.items()}
+    with (
+        socket.create_server((LOOPBACK, 0)) as server,
+        dask.config.set(settings),
+        pytest.raises(dilute.InputError, match=message),
+        workers.cluster(f"{scheme}://{LOOPBACK}:{server.getsockname()[1]}", 1),
+    ):
+        pass

@@ -22,6 +22,11 @@ def test_seeds_and_objectives_never_borrow_from_one_another():
     assert list(neighbours(seed="1,2", objective="cells,bits").values()) == [None] * 4
 
 
+def test_other_groups_start_afresh():
+    lists = {"min_group": "5,2", "min_diversity": "1,2", "quasi": "a", "sensitive": "b"}
+    assert list(neighbours(**lists).values()) == [None] * 4
+
+
 def test_long_rules_come_first():
     assert list(neighbours(max_length="1,all,2")) == [f"max-length {n}" for n in ("all", 2, 1)]
 

@@ -8,11 +8,11 @@ import pytest
 
 from dilute.errors import InputError, RequirementError
 from dilute.studies.folder import open_folder
-from dilute.studies.outcomes import RELEASE, WARM_START, Failed, Solved
 from dilute.studies.plan import plan
-from dilute.studies.schedule import settle
+from dilute.studies.points import RELEASE, WARM_START, Failed, Solved
+from dilute.studies.schedule import run_points
 from dilute.studies.workers import Workers, local
-from tests.studying import figures
+from tests.studying import figures, inputs
 
 
 def trail(budget, warm_start, failing):
@@ -20,18 +20,20 @@ def trail(budget, warm_start, failing):
     if budget in failing:
         raise RequirementError("not reached")
     text = (warm_start or b"") + str(budget).encode()
-    return Solved(figures(budget), 0, {RELEASE: text, WARM_START: text})
+    return Solved(figures(budget), 0, {RELEASE: text, WARM_START: text}, {"dilute": "9"})
 
 
-def run(path, budgets, *, failing=(), inputs="a", force=False):
+def run(path, budgets, *, failing=(), support=0.1, force=False):
     def task_for(point, warm_start):
         return partial(trail, point.values["budget"], warm_start, failing)
 
     with (
-        open_folder(path, {"support": inputs}, force=force) as folder,
+        open_folder(path, inputs(support=support), force=force) as folder,
         ThreadPoolExecutor() as pool,
     ):
-        return list(settle(plan({"budget": budgets}), task_for, Workers(pool.submit, 2), folder))
+        return list(
+            run_points(plan({"budget": budgets}), task_for, Workers(pool.submit, 2), folder)
+        )
 
 
 def trails(outcomes):
@@ -61,20 +63,33 @@ def test_a_point_with_a_new_start_is_made_again_beside_the_old_release(tmp_path)
     assert resumed(run(tmp_path, (0, 2))) == [True, True]
 
 
-@pytest.mark.parametrize("name", [RELEASE, "point.json"])
-def test_a_damaged_point_is_made_again(tmp_path, name):
-    (run(tmp_path, (0, 1))[1].folder / name).write_text("[1")
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        (WARM_START, "0", "9"),
+        ("point.json", "{", "["),
+        pytest.param("point.json", "{", "[" * 100_000, id="nested"),
+        ("point.json", '"digest": "', '"digest": "0'),
+        ("point.json", '"hidden_cells": 500', '"hidden_cells": "many"'),
+    ],
+)
+def test_a_damaged_point_is_made_again_beside_its_release(tmp_path, name, old, new):
+    folder = run(tmp_path, (0, 1))[1].folder
+    (folder / name).write_text((folder / name).read_text().replace(old, new, 1))
+    written = (folder / RELEASE).stat().st_ino
     again = run(tmp_path, (0, 1))
     assert (resumed(again), trails(again)) == ([True, False], ["0", "01"])
+    assert (again[1].folder.name, (folder / RELEASE).stat().st_ino) == ("budget-1_take-2", written)
+    assert [(o.resumed, o.versions["dilute"]) for o in run(tmp_path, (0, 1))] == [(True, "9")] * 2
 
 
 def test_changed_inputs_are_named_and_replace_the_study_only_by_force(tmp_path):
     before = run(tmp_path, (0, 1))
-    with pytest.raises(InputError, match=r"changed: --support\).*--force"):
-        run(tmp_path, (0, 1), inputs="b")
-    run(tmp_path, (0,), inputs="b", force=True, failing=[0])
+    with pytest.raises(InputError, match=r"changed: support\).*force=True"):
+        run(tmp_path, (0, 1), support=0.2)
+    run(tmp_path, (0,), support=0.2, force=True, failing=[0])
     assert trails(before) == ["0", "01"]
-    assert resumed(run(tmp_path, (0,), inputs="b", force=True)) == [False]
+    assert resumed(run(tmp_path, (0,), support=0.2, force=True)) == [False]
     assert not before[1].folder.exists()
 
 
@@ -82,7 +97,7 @@ def test_changed_inputs_are_named_and_replace_the_study_only_by_force(tmp_path):
     ("name", "text", "message"),
     [
         ("notes.txt", "mine", "holds other files"),
-        ("study.json", '{"dilute_study": 2, "inputs": {}}', "not a study in format 1"),
+        ("study.json", '{"dilute_study": 3, "inputs": {}}', "from a later dilute"),
     ],
 )
 def test_not_even_force_takes_over_another_folder(tmp_path, name, text, message):
@@ -93,18 +108,21 @@ def test_not_even_force_takes_over_another_folder(tmp_path, name, text, message)
 
 
 def test_one_folder_takes_one_study_at_a_time(tmp_path):
-    with open_folder(tmp_path, {}, force=False), pytest.raises(InputError, match="is running"):
+    with (
+        open_folder(tmp_path, inputs(), force=False),
+        pytest.raises(InputError, match="is running"),
+    ):
         run(tmp_path, (0,))
 
 
 def test_a_crashed_process_costs_one_point(tmp_path):
-    solved = Solved(figures(1), 0, {WARM_START: b""})
+    solved = Solved(figures(1), 0, {WARM_START: b""}, {})
 
     def task_for(point, _warm_start):
         return partial(os._exit, 9) if str(point) == "budget 1, seed 0" else lambda: solved
 
     points = plan({"budget": (0, 1, 2), "seed": (0, 1)})
-    with open_folder(tmp_path, {}, force=False) as folder, local(2) as workers:
-        outcomes = list(settle(points, task_for, workers, folder))
+    with open_folder(tmp_path, inputs(), force=False) as folder, local(2) as workers:
+        outcomes = list(run_points(points, task_for, workers, folder))
     assert [str(o.point) for o in outcomes if isinstance(o, Failed)] == ["budget 1, seed 0"]
     assert len(outcomes) == 6
