@@ -59,7 +59,7 @@ def show_pooling(shared):
 
 
 def attack(table, support, accuracy, seed):
-    """Hidden cells, the reader's answers by whether they are right, and how many an even guess gets."""
+    """The hidden cells, and the answers that the reader gets right and wrong."""
     options = {"support": support, "accuracy": accuracy, "as_is": True, "keep_order": True}
     result = dilute.optimize(
         table, decision=table.columns[-1], work_limit=0.3, seed=seed, **options
