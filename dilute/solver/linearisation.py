@@ -34,7 +34,8 @@ def near(cutoffs: Cutoffs, counts: Ints, margin: float) -> Flags:
     shifted[:, HITS] = np.maximum(counts[:, HITS] + int(margin), 0)
     shifted[:, MISSES] = np.maximum(counts[:, MISSES] - int(margin), 0)
     close = judge(cutoffs, shifted, False)
-    return close | judge(cutoffs, counts, False) if cutoffs.z_top else close
+    # More hits make the decision commoner too, which can lower z.
+    return close | judge(cutoffs, counts, False) if cutoffs.z_top and margin > 0 else close
 
 
 def impossible_lines(cutoffs: Cutoffs, counts: Ints, floor_counts: Ints | None = None) -> Floats:
@@ -77,9 +78,9 @@ def certain_lines(cutoffs: Cutoffs, worst_counts: Ints) -> Floats:
     quality[:, PER_HIT], quality[:, PER_MISS] = top / bottom, 1 - top / bottom
     if cutoffs.z_top:
         tangents = _z_tangents(cutoffs, hits, misses, hits + worst_counts[:, ELSEWHERE])
-        mirrored = tangents[:, [OVER_LINE, PER_MISS, PER_HIT]] * [-1, 1, 1]
+        mirrored = tangents[:, [OVER_LINE, PER_MISS, PER_HIT, PER_DECIDED]] * [-1, 1, 1, 1]
         tighter = mirrored[:, 0] > quality[:, OVER_LINE]
-        quality[tighter, OVER_LINE:PER_DECIDED] = mirrored[tighter]
+        quality[tighter, OVER_LINE:] = mirrored[tighter]
         _agree(quality, ~judge(cutoffs, worst_counts, True))
     return np.vstack([support, quality])
 

@@ -14,9 +14,11 @@ class Schedule:
     price_step: tuple[float, float] = (2.0, 0.4)  # per sweep, times stiffness times excess
     exact_penalty: tuple[float, float] = (0.01, 3.0)  # ends above what any cell can earn
     exact_from: float = 0.8  # of the schedule; any earlier, and prices would not have converged
+    margin: tuple[float, float] = (2.0, 0.3)
     change_cost: float = 0.02  # what a cell pays to change, since idle changes cost time
     show_percent: int = 25  # of the visits; a miss needs all its cells shown, so none goes first
     hide_percent: int = 20  # of the visits; one cell's lost misses can make others free
+    decision_percent: int = 15  # of the visits consider hiding it; it touches every cut, so is slow
     shortfall_penalty: float = 10.0  # for each cell that a quota lacks: more than a row can earn
     most_urgency: float = 30.0  # how far that may grow while cells are still lacking
     first_reward: float = 4.0  # for a cell to be hidden first; more only makes prices overshoot

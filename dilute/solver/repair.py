@@ -2,23 +2,37 @@
 
 from __future__ import annotations
 
+from itertools import count
+
 import numpy as np
 
-from dilute.problem.problem import Problem
 from dilute.solver.bits import ALL, ONE
 from dilute.solver.cut_pool import CutPool
-from dilute.solver.linearisation import NEVER, OVER_LINE, OVER_SUPPORT, PER_HIT, PER_MISS
-from mining.blocks import NONE, Blocks, pack
+from dilute.solver.linearisation import (
+    NEVER,
+    OVER_LINE,
+    OVER_SUPPORT,
+    PER_DECIDED,
+    PER_HIT,
+    PER_MISS,
+)
+from mining.blocks import NONE, Blocks
 from mining.compiled import Bits, Codes, Floats, Ints, entry, inline, lowest_bit, popcount
 
-_ROUNDS = 16  # one for each length of rule, and more where cuts are only tangents
+# What widening did to an implication, by row. Their steps follow one another in a cut's line.
+_ADDED_HITS, _LOST_MISSES, _UNDECIDED = range(3)
+_CELLS_TO_UNDO = (1.0, 2.0, 1.0)  # about; a miss needs all its cells shown
+_EXACT_ROUNDS = 6  # one for each length of rule, and some for cuts that are only tangents
+
+Tables = tuple[Bits, Bits, Bits, Bits]  # the floor's inf and sup, then the release's
+Layout = tuple[Ints, Ints]  # `starts` and `column_of`
 
 
 def repair(pool: CutPool, release: Blocks) -> Blocks:
     """A valid narrowing of `release`, no narrower than the floor."""
     problem, floor = pool.problem, pool.problem.floor
     release = problem.widened(release.sup.copy())
-    for _ in range(_ROUNDS):
+    for round_ in count():
         pool = pool.refreshed(release, 0)
         broken = np.flatnonzero(pool.excess > 0)
         if not len(broken):
@@ -26,29 +40,20 @@ def repair(pool: CutPool, release: Blocks) -> Blocks:
                 return release
             pool = pool.waiving(working)
             continue
+        # Later rounds undo ever more than seems needed, until a cut has the floor's own counts.
+        spare, lines = (2 ** max(round_ - _EXACT_ROUNDS, 0) - 1) / 8, pool.lines[broken]
+        if spare > 4 * floor.rows:
+            break  # the floor itself needs a waiver that was withdrawn
+        lines[:, :PER_HIT] += spare
         _narrow(
             (floor.inf, floor.sup, release.inf, release.sup),
             (floor.starts, floor.column_of),
             pool.implications[broken],
             int(np.searchsorted(broken, len(pool.watched))),
-            pool.lines[broken],
-            np.empty((2, floor.sup.shape[1]), np.uint64),
+            lines,
+            np.empty((3, floor.sup.shape[1]), np.uint64),
         )
-    return _restore_rows(problem, release)
-
-
-def _restore_rows(problem: Problem, release: Blocks) -> Blocks:
-    """The last resort, which cannot fail: put back more and more of the leading rows."""
-    rows, restored = problem.floor.rows, 0
-    while restored < rows and not problem.accepts(release):
-        restored = max(2 * restored, 1 + rows // 200)
-        widened = release.sup & pack(np.arange(rows) >= restored)
-        release = problem.widened(problem.floor.sup | widened)
-    return release
-
-
-Tables = tuple[Bits, Bits, Bits, Bits]  # the floor's inf and sup, then the release's
-Layout = tuple[Ints, Ints]  # `starts` and `column_of`
+    return floor
 
 
 @entry
@@ -56,36 +61,47 @@ def _narrow(
     tables: Tables, layout: Layout, cuts: Codes, first_certain: int, lines: Floats, rows: Bits
 ) -> None:
     for i in range(len(cuts)):  # measure each line from the floor, where nothing is to undo
-        hits, misses = _find_changes(tables, cuts[i], i >= first_certain, rows)
+        hits, rise = _find_changes(tables, cuts[i], i >= first_certain, lines[i], rows)
         lines[i, OVER_SUPPORT] -= hits
-        lines[i, OVER_LINE] -= hits * lines[i, PER_HIT] + misses * lines[i, PER_MISS]
+        lines[i, OVER_LINE] -= rise
     for i in range(len(cuts)):
-        hits, misses = _find_changes(tables, cuts[i], i >= first_certain, rows)
-        per_hit, per_miss = lines[i, PER_HIT], lines[i, PER_MISS]
-        over_support = lines[i, OVER_SUPPORT] + hits
-        over_line = lines[i, OVER_LINE] + hits * per_hit + misses * per_miss
-        if min(over_support, over_line) <= 0:
+        line = lines[i]
+        hits, rise = _find_changes(tables, cuts[i], i >= first_certain, line, rows)
+        over_support, over = line[OVER_SUPPORT] + hits, line[OVER_LINE] + rise
+        if min(over_support, over) <= 0:
             continue
-        support_is_nearer = over_support * max(per_hit, per_miss / 2) < over_line
-        if over_support < NEVER / 2 and (support_is_nearer or lines[i, OVER_LINE] > 0):
-            over_line, per_hit, per_miss = over_support, 1.0, 0.0
-        for turn in range(2):
-            undoes_hits = (turn == 0) == (per_hit > per_miss / 2)  # a miss takes about two cells
-            step = per_hit if undoes_hits else per_miss
+        support_is_nearer = over_support * max(line[PER_HIT], line[PER_MISS] / 2) < over
+        if over_support < NEVER / 2 and (support_is_nearer or line[OVER_LINE] > 0):
+            over, line[PER_HIT], line[PER_MISS], line[PER_DECIDED] = over_support, 1.0, 0.0, 0.0
+        for _ in range(len(rows)):
+            change = _best_to_undo(line)
+            step, line[PER_HIT + change] = line[PER_HIT + change], 0.0
             for word in range(rows.shape[1] if step > 0 else 0):
-                rest = rows[0 if undoes_hits else 1, word]
-                while rest and over_line > 0:
+                rest = rows[change, word]
+                while rest and over > 0:
                     row_bit = ONE << np.uint64(lowest_bit(rest))
                     rest ^= row_bit
-                    _undo(tables, layout, cuts[i], word, row_bit, undoes_hits)
-                    over_line -= step
+                    _undo(tables, layout, cuts[i], word, row_bit, change)
+                    over -= step
 
 
 @inline
-def _find_changes(tables: Tables, cut: Codes, opposite: bool, rows: Bits) -> tuple[int, int]:
-    """Fill `rows` with the hits that widening has added, and the misses that it has lost."""
+def _best_to_undo(line: Floats) -> int:
+    best = 0
+    for change in range(1, len(_CELLS_TO_UNDO)):
+        gain = line[PER_HIT + change] / _CELLS_TO_UNDO[change]
+        if gain > line[PER_HIT + best] / _CELLS_TO_UNDO[best]:
+            best = change
+    return best
+
+
+@inline
+def _find_changes(
+    tables: Tables, cut: Codes, opposite: bool, line: Floats, rows: Bits
+) -> tuple[int, float]:
+    """Fill `rows` with each change. Return the hits added, and how far the line has risen."""
     old_inf, old_sup, inf, sup = tables
-    hits = misses = 0
+    hits = misses = undecided = 0
     for word in range(rows.shape[1]):
         old_may = old_must = may = must = ALL
         for descriptor in cut[1:]:
@@ -94,29 +110,35 @@ def _find_changes(tables: Tables, cut: Codes, opposite: bool, rows: Bits) -> tup
                 old_must, must = old_must & old_inf[descriptor, word], must & inf[descriptor, word]
         old_decided = ~old_inf[cut[0], word] if opposite else old_sup[cut[0], word]
         decided = ~inf[cut[0], word] if opposite else sup[cut[0], word]
-        rows[0, word] = may & decided & ~(old_may & old_decided)
-        rows[1, word] = old_must & ~old_decided & ~(must & ~decided)
-        hits, misses = hits + popcount(rows[0, word]), misses + popcount(rows[1, word])
-    return hits, misses
+        rows[_ADDED_HITS, word] = may & decided & ~(old_may & old_decided)
+        rows[_LOST_MISSES, word] = old_must & ~old_decided & ~(must & ~decided)
+        # Under a z-test, a row that is no longer sure of the decision makes it seem rarer.
+        was_sure = ~old_sup[cut[0], word] if opposite else old_inf[cut[0], word]
+        rows[_UNDECIDED, word] = was_sure & ~may & (sup[cut[0], word] & ~inf[cut[0], word])
+        hits += popcount(rows[_ADDED_HITS, word])
+        misses += popcount(rows[_LOST_MISSES, word])
+        undecided += popcount(rows[_UNDECIDED, word])
+    return hits, hits * line[PER_HIT] + misses * line[PER_MISS] + undecided * line[PER_DECIDED]
 
 
 @inline
 def _undo(
-    tables: Tables, layout: Layout, cut: Codes, word: int, row_bit: np.uint64, hit: bool
+    tables: Tables, layout: Layout, cut: Codes, word: int, row_bit: np.uint64, change: int
 ) -> None:
-    """Restore one cell that makes the row a hit, or all that keep it from being a miss."""
+    """Restore one cell that makes the row a hit, all that keep it from missing, or its decision."""
     (old_inf, old_sup, inf, sup), (starts, column_of) = tables, layout
-    for position in range(len(cut) - 1, -1, -1):
+    for position in range(0 if change == _UNDECIDED else len(cut) - 1, -1, -1):
         descriptor = cut[position]
         if descriptor == NONE:
             continue
         gained = sup[descriptor, word] & ~old_sup[descriptor, word]
         lost = old_inf[descriptor, word] & ~inf[descriptor, word]
-        if not row_bit & (gained | lost if position == 0 else gained if hit else lost):
+        at_fault = gained if change == _ADDED_HITS else lost
+        if not row_bit & (gained | lost if position == 0 else at_fault):
             continue
         column = column_of[descriptor]
         for value in range(starts[column], starts[column + 1]):
             inf[value, word] |= old_inf[value, word] & row_bit
             sup[value, word] &= old_sup[value, word] | ~row_bit
-        if hit:
+        if change == _ADDED_HITS:
             return

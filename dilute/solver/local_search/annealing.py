@@ -38,13 +38,13 @@ def stage_at(schedule: Schedule, problem: Problem, progress: float, urgency: flo
             (first, last), (progress - schedule.exact_from) / (1 - schedule.exact_from)
         )
     temperature = unit * _between(schedule.temperature, progress)
-    kicks = schedule.show_percent, schedule.hide_percent
+    kicks = schedule.show_percent, schedule.hide_percent, schedule.decision_percent
     return Stage(
         Moves(temperature, unit * schedule.change_cost, *kicks, rewards),
         stiffness=unit * _between(schedule.stiffness, progress),
         exact_penalty=exact,
         price_step=_between(schedule.price_step, progress),
-        margin=2 + 0.3 * math.sqrt(problem.cutoffs.least_hits),
+        margin=schedule.margin[0] + schedule.margin[1] * math.sqrt(problem.cutoffs.least_hits),
     )
 
 

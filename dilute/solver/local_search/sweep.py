@@ -20,7 +20,7 @@ from dilute.solver.local_search.penalties import (
 from dilute.solver.local_search.targets import Rewards, Targets, fill_cell_rewards, row_reward
 from mining.compiled import Bits, Floats, Ints, Octets, Reals, entry, inline, lowest_bit
 
-_FREE, _SHOW, _HIDE = range(3)  # what a kick demands of a cell
+_FREE, _STAY, _HIDE = range(3)  # what a visit demands of a cell
 
 
 class Candidate(NamedTuple):
@@ -42,6 +42,7 @@ class Moves(NamedTuple):
     change_cost: float
     show_percent: int
     hide_percent: int
+    decision_percent: int
     rewards: Rewards
 
 
@@ -99,6 +100,8 @@ def _visit(search: Search, index: int) -> int:
         _match_cell(search, column)
         narrow(matches.old, matches.cell[column])
         matches.demand[column], matches.was_hidden[column] = _FREE, is_hidden(row, column)
+    if not row.decoys[-1] and draw(candidate.random, 100) >= moves.decision_percent:
+        matches.demand[-1] = _STAY
     first, second = draw(candidate.random, columns), draw(candidate.random, columns)
     order[first], order[second] = order[second], order[first]
     dice = draw(candidate.random, 100)
@@ -182,7 +185,8 @@ def _kick_to_hide(search: Search) -> None:
     start = draw(search.candidate.random, len(order))
     for turn in range(start, start + len(order)):
         column = order[turn % len(order)]
-        if search.row.choices[column] and not search.row.decoys[column]:
+        is_free = search.matches.demand[column] == _FREE
+        if is_free and search.row.choices[column] and not search.row.decoys[column]:
             order[turn % len(order)], order[0] = order[0], column
             search.matches.demand[column] = _HIDE
             break
@@ -194,7 +198,7 @@ def _kick_to_show(search: Search, index: int) -> None:
     miss = _draw_lost_miss(search, index)
     for column in range(len(search.candidate.order) if miss >= 0 else 0):
         if not (search.matches.cell[column, miss >> 6] >> np.uint64(miss & 63)) & ONE:
-            search.matches.demand[column] = _SHOW
+            search.matches.demand[column] = _STAY
             _set_decoys(search, column, False)
 
 
@@ -234,7 +238,7 @@ def _let_cells_choose(search: Search, index: int, temperature: float) -> int:
     steps = columns * (len(matches.new) + 30) + 2 * len(row.member)
     for turn in range(columns):
         column = order[turn]
-        if row.choices[column] and matches.demand[column] != _SHOW:
+        if row.choices[column] and matches.demand[column] != _STAY:
             hidden -= is_hidden(row, column)
             steps += _price(search, index, column, matches.later[turn + 1])
             _set_decoys(search, column, _prefers_decoys(search, index, column, hidden, temperature))
