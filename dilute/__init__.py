@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from dilute.preparation.prepared import Prepared
     from dilute.releases.release import Release
     from dilute.releases.verdict import Verdict
+    from dilute.solver.state import Progress
     from dilute.studies.api import study
     from dilute.studies.results import Study
     from mining.rule import Rule
@@ -34,6 +35,7 @@ __all__ = [
     "DiluteError",
     "InputError",
     "Prepared",
+    "Progress",
     "Proposal",
     "Release",
     "RequirementError",
@@ -60,6 +62,7 @@ _MODULE_OF = {
     "Audit": "dilute.audits.results",
     "CrossTab": "dilute.api.estimate",
     "Prepared": "dilute.preparation.prepared",
+    "Progress": "dilute.solver.state",
     "Proposal": "dilute.api.prepare",
     "Release": "dilute.releases.release",
     "Result": "dilute.api.optimize.result",

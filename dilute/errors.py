@@ -1,9 +1,10 @@
 """The errors that users are meant to see. Each message names the cause and the fix."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any, NamedTuple
 
 _on_command_line = ContextVar("on_command_line", default=False)
 
@@ -60,9 +61,42 @@ class CheckError(DiluteError):
     """A release failed its check, so it was not written."""
 
 
-class RequirementError(DiluteError):
-    """No release that meets the requirements was found. `proved` says that none exists."""
+class Shortfall(NamedTuple):
+    """How many of the cells or rows that a requirement needs were reached."""
 
-    def __init__(self, message: str, proved: bool = False) -> None:
-        super().__init__(message)
-        self.proved = proved
+    requirement: str
+    reached: int
+    needed: int
+
+
+class WayOut(NamedTuple):
+    """Keywords with which a request that was refused has been seen to succeed."""
+
+    changes: dict[str, Any]
+    gives_up: str
+
+
+class RequirementError(DiluteError):
+    """No release that meets the requirements was found. `proved` says that none exists.
+
+    `ways_out` has the mildest first. `keywords` are all of the call's, changed as that one says.
+    """
+
+    def __init__(
+        self,
+        reason: str,
+        proved: bool = False,
+        shortfalls: Iterable[Shortfall] = (),
+        ways_out: Iterable[WayOut] = (),
+    ) -> None:
+        super().__init__(reason)
+        self.reason, self.proved = reason, proved
+        self.shortfalls, self.ways_out = tuple(shortfalls), tuple(ways_out)
+        self.keywords: dict[str, Any] | None = None
+
+    def __str__(self) -> str:
+        lines = [self.reason]
+        for way in self.ways_out:
+            changes = ", ".join(f"{name}={value!r}" for name, value in way.changes.items())
+            lines += [f"This was tried and works. It gives up {way.gives_up}:", f"  {changes}"]
+        return "\n".join(lines)

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import shlex
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from dilute.cli.parameters import json_flag, with_options
 from dilute.cli.terminal import console, say, show_json, show_table
-from dilute.errors import InputError
+from dilute.errors import InputError, RequirementError
+from dilute.options.arguments import arguments
 from dilute.options.optimize import OptimizeOptions
 
 if TYPE_CHECKING:
@@ -31,25 +34,30 @@ def optimize(table: str, as_json: bool, **given: Any) -> None:
     _, options = OptimizeOptions.load(table, given)
     if options.out is None:
         raise InputError("say where the release goes, such as --out release.csv")
+    from dilute.api.compilation import Stopwatch
     from dilute.api.optimize.api import optimize_with
-    from dilute.api.optimize.supervision import Stopwatch, Supervision
+    from dilute.api.optimize.supervision import Supervision
 
-    with _progress() as watcher:
-        stopwatch = Stopwatch(started)
-        result = optimize_with(table, given, Supervision(stopwatch, watcher))
+    try:
+        with _showing_progress() as show:
+            result = optimize_with(table, given, Supervision(show, stopwatch=Stopwatch(started)))
+    except RequirementError as error:
+        commands = [_command(table, given, way.changes, as_json) for way in error.ways_out]
+        _refuse(error, commands, as_json)
+        raise click.exceptions.Exit(error.exit_status) from None
     if as_json:
         show_json(result.to_json())
     else:
-        _summarise(result, options)
+        _summarise(result, options.out)
 
 
 @contextmanager
-def _progress() -> Iterator[OnProgress]:
+def _showing_progress() -> Iterator[OnProgress]:
     """A live line on a terminal, and a line every few seconds in a log."""
     screen, logged_at = console(stderr=True), time.monotonic()
-    with screen.status("reading the table") as status:
+    with screen.status("starting", spinner="line") as status:
 
-        def watch(progress: Progress) -> None:
+        def show(progress: Progress) -> None:
             nonlocal logged_at
             line = progress.phase
             if progress.hidden_cells is not None:
@@ -57,16 +65,49 @@ def _progress() -> Iterator[OnProgress]:
             if progress.bound is not None:
                 line += f", objective bound {progress.bound:,.0f}"
             if screen.is_terminal:
-                status.update(f"{line} (Ctrl-C stops and keeps the best release)")
+                hint = " (Ctrl-C stops and keeps the best release)" if progress.hidden_cells else ""
+                status.update(line + hint)
             elif time.monotonic() > logged_at + _SECONDS_BETWEEN_LOG_LINES:
                 logged_at = time.monotonic()
                 say(line, stderr=True)
 
-        yield watch
+        yield show
 
 
-def _summarise(result: Result, options: OptimizeOptions) -> None:
-    from dilute.tables.sidecars import manifest_path
+def _command(
+    source: str, given: dict[str, Any], changes: dict[str, Any], as_json: bool
+) -> list[str]:
+    """The arguments of the user's command, with these changes."""
+    options = OptimizeOptions.parse(given | changes)
+    if any(value is False or value == [] for value in changes.values()):
+        # No flag can take back what a model file says, so spell the file's options out.
+        table, options = OptimizeOptions.load(source, given | changes)
+        source = str(table)
+    source = f"./{source}" if source.startswith("-") else source
+    return ["optimize", source, *arguments(options), *["--json"] * as_json]
+
+
+def _refuse(error: RequirementError, commands: list[list[str]], as_json: bool) -> None:
+    ways_out = list(zip(error.ways_out, commands, strict=True))
+    say(f"dilute: {error.reason}", stderr=True)
+    for way, command in ways_out:
+        offer = f"This was tried and works. It gives up {way.gives_up}:"
+        say("", offer, f"  dilute {shlex.join(command)}", stderr=True)
+    if as_json:
+        show_json(
+            {
+                "error": error.reason,
+                "proved": error.proved,
+                "shortfalls": [shortfall._asdict() for shortfall in error.shortfalls],
+                "try": commands[0] if commands else None,
+                "ways_out": [{"try": words, "gives_up": way.gives_up} for way, words in ways_out],
+            }
+        )
+
+
+def _summarise(result: Result, out: Path) -> None:
+    from dilute.api.optimize.summary import findings
+    from dilute.tables.sidecars import manifest_path, readme_path
 
     if result.prepared.steps:
         say("Preparation:", *(f"  {step}" for step in result.prepared.steps), "")
@@ -77,45 +118,15 @@ def _summarise(result: Result, options: OptimizeOptions) -> None:
             for p in result.phases
         ),
     )
-    say("", *_findings(result, options))
-    if options.out:
-        say(f"Wrote {options.out} and {manifest_path(options.out)}, {_audience(result, options)}.")
-    if options.report:
-        say(f"Wrote {options.report}, which is private.")
+    say("", *findings(result), *(f"  {rule}" for rule in result.published.verdict.unexpected))
+    say(f"Wrote {out}, {manifest_path(out)} and {readme_path(out)}, {_audience(result)}.")
+    if result.options.report:
+        say(f"Wrote {result.options.report}, which is private.")
 
 
-def _audience(result: Result, options: OptimizeOptions) -> str:
-    if not result.hidden_cells:
-        return "which hide no value, so do not publish them"
-    if options.keep_order:
+def _audience(result: Result) -> str:
+    if result.options.keep_order:
         return "which are private: with --keep-order, a row's place tells whose it is"
+    if not (result.hidden_cells or result.groups):
+        return "which hide no value, so do not publish them"
     return "which are for publication"
-
-
-def _findings(result: Result, options: OptimizeOptions) -> Iterator[str]:
-    glance, places = result.glance, 0 if isinstance(result.objective, int) else 1
-    ending = "stopped by Ctrl-C after" if result.interrupted else "in"
-    yield (
-        f"Hid {result.hidden_cells:,} of {result.cells:,} cells "
-        f"({result.hidden_cells / max(result.cells, 1):.1%}), {ending} {result.seconds:.1f} s."
-    )
-    yield (
-        f"Objective ({options.objective}) {result.objective:,.{places}f}, "
-        f"bound {result.bound:,.{places}f}: {result.status}."
-    )
-    if result.unexpected_rules:
-        yield (
-            f"Checked: the release has all {result.rules:,} rules, and these "
-            f"{result.unexpected_rules} unexpected ones (budget {result.budget}):"
-        )
-        yield from (f"  {rule}" for rule in result.published.verdict.unexpected)
-    else:
-        yield f"Checked: the release has exactly the original's {result.rules:,} rules."
-    if glance.guess_rate is not None:
-        yield f"A quick reader guesses {glance.guess_rate:.0%} of the hidden cells."
-    yield (
-        f"The decision is hidden in {glance.decision_hidden_share:.0%} of rows; "
-        f"rows with nothing hidden: {glance.rows_with_nothing_hidden:,}."
-    )
-    if glance.bare_columns:
-        yield "Published almost in full: " + ", ".join(glance.bare_columns) + "."

@@ -6,6 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, Literal
 
+from dilute.errors import InputError, named
 from dilute.options import values
 from dilute.options.definition import Options, choice, flag, option
 from dilute.options.preparing import TableOptions
@@ -77,6 +78,14 @@ class RequirementOptions(GroupOptions):
     min_set: int = option(2, values.whole(2), "Least members in a hidden cell.", "K")
     min_per_row: int = option(0, values.whole(0), "Least hidden cells in each row.", "K")
     keep_certain: bool = flag("Every rule that was certain stays certain.")
+
+    def check_groups(self) -> None:
+        """Refuse a wish for protection that would otherwise protect nobody."""
+        if not self.quasi and ("min_group" in self.given or self.min_diversity > 1):
+            wish = named("min_diversity" if self.min_diversity > 1 else "min_group")
+            raise InputError(f"{wish} is about groups; name their columns with {named('quasi')}")
+        if self.min_diversity > 1 and not self.sensitive:
+            raise InputError(f"{named('min_diversity')} needs a {named('sensitive')} column")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,62 +1,91 @@
-"""`dilute.optimize`."""
+"""`dilute.optimize`: solve, check, audit and write."""
 
 from __future__ import annotations
 
+import os
 import secrets
+import threading
 from collections.abc import Mapping
-from dataclasses import replace
+from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
 
-from dilute.api.optimize.building import build_problem, shuffled, unshuffled
-from dilute.api.optimize.least_budget import least_budget
-from dilute.api.optimize.result import Result
-from dilute.api.optimize.shortfall import lacking_decoys, refusal
-from dilute.api.optimize.supervision import REPORT_SHARE, Supervision
+from dilute.api.optimize.checking import check
+from dilute.api.optimize.refusal import refusal
+from dilute.api.optimize.result import Result, check_targets
+from dilute.api.optimize.search import Search
+from dilute.api.optimize.supervision import StoppedError, Supervision
 from dilute.api.optimize.warm_start import WarmStart
-from dilute.audits.quick import quick_figures
-from dilute.clock import Clock
-from dilute.errors import DiluteError
+from dilute.api.optimize.ways_out import find_ways_out
+from dilute.clock import Clock, Until
+from dilute.errors import DiluteError, RequirementError, WayOut, named
 from dilute.options.keywords import OptimizeKeywords
 from dilute.options.optimize import OptimizeOptions
 from dilute.options.signatures import with_keywords
-from dilute.preparation.advice import check_thresholds
 from dilute.preparation.limits import refusing_too_many
 from dilute.preparation.prepared import Prepared, load
-from dilute.problem.problem import Problem
-from dilute.releases.checking import CheckedRelease, check_release
-from dilute.releases.manifest import Manifest
-from dilute.releases.saving import check_release_target, save_release
-from dilute.solver.solve import SolveResult, load_kernels, solve
-from dilute.solver.state import Progress
+from dilute.solver.solve import SolveResult
+from dilute.solver.state import OnProgress
 from dilute.tables.reading import Source
-from dilute.tables.writing import check_target, write_atomically
-from mining.rules import Rules, describe
-from mining.table import Table
 
-_NEAR_RULES = 10
-_HOPELESS_SECONDS = 3  # enough to say how far an impossible requirement gets
+# A refusal must have tried its advice within the time limit. So a request that can fail first gets
+# a share of the time to be met at all. If it is not, ways out get a share of the rest, which they
+# seldom use up, and then the request gets all that is left.
+_FIRST_SHARE, _WAYS_OUT_SHARE = 0.4, 0.75
+_WAYS_OUT_SECONDS = 60  # at most, unless the request's own attempt took longer
 
 
 @with_keywords(OptimizeOptions)
-def optimize(source: Source, **options: Unpack[OptimizeKeywords]) -> Result:
+def optimize(
+    source: Source,
+    *,
+    on_progress: OnProgress | None = None,
+    stop: threading.Event | None = None,
+    **options: Unpack[OptimizeKeywords],
+) -> Result:
     """Hide as much of a table as its rules allow, and check the release.
 
-    `source` is a DataFrame, or the path of a table or a model file. The options are those of
-    `dilute optimize`, with underscores. Files are written only if `out` or `report` is given.
-    Ctrl-C ends the search early and returns the best release so far.
+    `source` is a DataFrame, or the path of a table or a model file. Files are written only if `out`
+    or `report` is given. `on_progress` is called with a `Progress`, from another thread. Setting
+    `stop`, or Ctrl-C, ends the search early and returns the best release so far. If a requirement
+    is not met, `RequirementError` has the counts reached and `keywords` that do succeed.
+
+    >>> result = dilute.optimize("models/paper.toml", seed=0, work_limit=20)
+    >>> result.hidden_cells, result.status
+    (13, 'optimal')
+    >>> [path.name for path in result.save("release.csv")]
+    ['release.csv', 'release.manifest.json', 'release.readme.html']
     """
-    return optimize_with(source, options, Supervision())
+    return optimize_with(source, options, Supervision(on_progress, stop or threading.Event()))
 
 
 def optimize_with(source: Source, given: Mapping[str, Any], supervision: Supervision) -> Result:
     table, options = OptimizeOptions.load(source, given)
-    _check_targets(options, inputs=[table, source, *(path for _, path in options.hierarchy)])
-    with supervision.stopwatch.excusing_compilation():
-        prepared = load(table, options)
-    with supervision.stopping_on_interrupt():
-        return run(prepared, options, supervision=supervision)
+    sources = (source, table, *(path for _, path in options.hierarchy))
+    inputs = tuple(Path(s).absolute() if isinstance(s, str | os.PathLike) else s for s in sources)
+    check_targets(options.out, options.report, inputs, options.force)
+
+    def work() -> tuple[Result, bytes]:
+        supervision.report("reading the table")
+        result = run(load(table, options), options, supervision=supervision, table=table)
+        result.inputs = inputs
+        if not options.report:
+            return result, b""
+        supervision.report("auditing the release")
+        seconds = supervision.audit_seconds(options)
+        return result, result.report_page(options.out, seconds, supervision.stopwatch)
+
+    try:
+        result, page = supervision.watch(work)
+    except RequirementError as error:
+        if error.ways_out:
+            asked = {name: value for name, value in given.items() if value is not None}
+            error.keywords = asked | error.ways_out[0].changes
+        raise
+    result.write(options.out, (options.report, page) if options.report else None, options.force)
+    result.seconds = supervision.stopwatch()
+    return result
 
 
 def run(
@@ -65,119 +94,55 @@ def run(
     *,
     warm: WarmStart | None = None,
     supervision: Supervision | None = None,
+    table: Source | None = None,
 ) -> Result:
-    """Optimise a prepared table. With `warm`, start from that release."""
+    """Solve and check, from the `warm` release if there is one. No file is written.
+
+    Given the `table` that was prepared, a refusal comes with ways out.
+    """
     supervision = supervision or Supervision()
     seed = secrets.randbits(63) if options.seed is None else options.seed
     search_rng, audit_rng = np.random.default_rng(seed).spawn(2)
     with supervision.stopwatch.excusing_compilation(), refusing_too_many():
-        order = search_rng.permutation(len(prepared.table)) if warm is None else warm.order
-        problem, thresholds = build_problem(prepared, options, order), options.thresholds()
-        check_thresholds(prepared, options)
-        solved = _search(problem, options, warm, search_rng, supervision)
-        if supervision.stop.is_set() and not solved.best.hidden_cells:
-            raise KeyboardInterrupt  # the "release" would be the table itself
+        supervision.report("mining the rules")
+        search = Search.of(prepared, options, search_rng, warm, supervision.on_progress)
+        clock = supervision.start_search(options, search.problem.sets.true_value.size)
+        if table is not None and search.can_fail:
+            solved, ways_out = _solve_or_find_ways_out(search, table, clock, supervision)
+        else:
+            solved, ways_out = search.best_release(clock), ()
+        ending = _ending(solved, supervision)
+        if ending == "interrupted" and not (solved.best.hidden_cells or ways_out):
+            raise StoppedError  # the "release" would be the table itself
         if solved.best.shortfall:
-            raise refusal(solved, interrupted=supervision.stop.is_set())
-        if options.out and not (solved.best.objective or solved.optimal):
-            raise DiluteError("nothing was hidden in time, so nothing was written; raise the limit")
-        problem, widened = solved.problem, unshuffled(prepared, solved.best.release, order)
-        if supervision.on_progress:
-            supervision.on_progress(Progress("checking the release", solved.best.hidden_cells))
-        near_rules = describe(problem.original, solved.near_rules[:_NEAR_RULES], thresholds)
-        figures = quick_figures(prepared.table, widened, prepared.decision, (), audit_rng)
-        options = replace(options, budget=problem.budget)
-        published = check_release(
-            prepared,
-            widened,
-            Manifest.of(prepared, thresholds, problem.budget, problem.manifest_entries()),
-            keep_order=options.keep_order,
-            faults=lambda table: problem.faults(shuffled(prepared, table, order)),
-        )
-        page = b""
-        if options.report:
-            page = _report(prepared, widened, published, options, near_rules, audit_rng)
-    if options.out:
-        report = (options.report, page) if options.report else None
-        save_release(published, options.out, force=options.force, report=report)
-    elif options.report:
-        write_atomically(options.report, page, private=True)
-    return Result(
-        cells=sum(int(column.known.sum()) for column in prepared.table.columns),
-        hidden_cells=solved.best.hidden_cells,
-        rules=len(problem.rules),
-        unexpected_rules=len(published.verdict.unexpected),
-        budget=problem.budget,
-        objective=_whole_if_it_is(problem.objective.sign * solved.best.objective),
-        bound=_whole_if_it_is(problem.objective.sign * solved.bound),
-        status="optimal" if solved.optimal else "feasible",
-        seconds=supervision.stopwatch(),
-        interrupted=supervision.stop.is_set(),
-        seed=seed,
-        phases=solved.phases,
-        glance=figures,
-        near_rules=near_rules,
-        prepared=prepared,
-        widened=widened,
-        published=published,
-        out=options.out,
-        warm_start=WarmStart(order, solved.best.release.sup),
-    )
+            raise refusal(solved, ending, ways_out)
+        if options.out and ending == "limit" and not solved.best.objective:
+            limit = named("work_limit" if options.work_limit else "time_limit")
+            raise DiluteError(f"nothing was hidden in time, so nothing was written; raise {limit}")
+        supervision.report("checking the release")
+        result = check(search, solved, ending, seed, audit_rng)
+    result.seconds = supervision.stopwatch()
+    return result
 
 
-def _check_targets(options: OptimizeOptions, inputs: list[Source]) -> None:
-    if options.out:
-        check_release_target(options.out, inputs, options.force, options.report)
-    elif options.report:
-        check_target(options.report, inputs=inputs, force=options.force)
+def _solve_or_find_ways_out(
+    search: Search, table: Source, clock: Clock, supervision: Supervision
+) -> tuple[SolveResult, tuple[WayOut, ...]]:
+    first = search.first_release(clock.part(_FIRST_SHARE))
+    if not first.best.shortfall:
+        return search.best_release(clock, first), ()
+    supervision.report("trying ways out, in case the requirements cannot be met")
+    # With no time limit, a second search would only converge as the first did.
+    is_final = first.impossible or (first.converged and clock.until is Until.CONVERGED)
+    most = max(_WAYS_OUT_SECONDS, clock.now - clock.start)
+    share = clock.part(1 if is_final else _WAYS_OUT_SHARE, most)
+    ways_out = find_ways_out(search, first, table, share)
+    return first if is_final else search.best_release(clock, first), ways_out
 
 
-def _search(
-    problem: Problem,
-    options: OptimizeOptions,
-    warm: WarmStart | None,
-    rng: np.random.Generator,
-    supervision: Supervision,
-) -> SolveResult:
-    load_kernels(problem)
-    clock = supervision.search_clock(options, problem.sets.true_value.size)
-    if lacking_decoys(problem):
-        clock = clock.part(1, _HOPELESS_SECONDS)
-
-    def attempt(budget: int, part: Clock, earlier: SolveResult | None) -> SolveResult:
-        posed = problem if budget == problem.budget else problem.with_budget(budget)
-        start = earlier.best.release if earlier else warm.release(posed) if warm else None
-        return solve(posed, part, rng, on_progress=supervision.on_progress, start=start)
-
-    if options.budget == "min" and problem.constraints:
-        return least_budget(attempt, clock)
-    return attempt(problem.budget, clock, None)
-
-
-def _report(
-    prepared: Prepared,
-    widened: Table,
-    published: CheckedRelease,
-    options: OptimizeOptions,
-    near_rules: Rules,
-    rng: np.random.Generator,
-) -> bytes:
-    from dilute.audits.examining import examine
-    from dilute.reports.page import render_report
-
-    seconds = None if options.work_limit else REPORT_SHARE * (options.time_limit or 30)
-    audit = examine(
-        prepared,
-        widened,
-        published.manifest,
-        pairing_known=True,
-        rng=rng,
-        verdict=published.verdict,
-        seconds=seconds,
-    )
-    files = published.public_files(options.out.name if options.out else "release.csv")
-    return render_report(audit, files=files, near_rules=near_rules).encode()
-
-
-def _whole_if_it_is(score: float) -> float:
-    return int(score) if float(score).is_integer() else score
+def _ending(solved: SolveResult, supervision: Supervision) -> str:
+    if solved.optimal:
+        return "optimal"
+    if supervision.stopped:
+        return "interrupted"
+    return "converged" if solved.converged else "limit"

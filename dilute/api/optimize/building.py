@@ -33,6 +33,7 @@ from mining.table import Column, Table
 
 def build_problem(prepared: Prepared, options: SearchOptions, order: Ints) -> Problem:
     """The solver gets the rows in a random `order`, so that their own leaves no trace."""
+    options.check_groups()
     weights = {released_column(prepared, name, "weight"): w for name, w in options.weight}
     return Problem.of(
         shuffled(prepared, prepared.table, order),

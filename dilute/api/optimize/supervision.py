@@ -2,86 +2,110 @@
 
 from __future__ import annotations
 
-import signal
+import contextvars
 import threading
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
-from numba.core import event
-
+from dilute.api.compilation import Stopwatch
 from dilute.clock import Clock, Until
+from dilute.errors import DiluteError
 from dilute.options.optimize import OptimizeOptions
-from dilute.solver.state import OnProgress
+from dilute.solver.state import OnProgress, Progress
 
-MOST_SECONDS = 600  # without a time limit
-REPORT_SHARE = 0.2  # of the time limit
-_FINISHING, _FINISHING_PER_CELL = 0.3, 1e-6  # seconds
+_MOST_SECONDS = 600  # without a time limit
+_REPORT_SHARE, _MOST_REPORT_SECONDS = 0.2, 30  # of the time limit
+_HURRIED_REPORT_SECONDS = 1.0  # after Ctrl-C, or when the time is up
+_RENDERING = 0.15  # seconds
+_FINISHING, _FINISHING_PER_CELL = 0.3, 1e-6  # seconds, to check and write the release
+_POLL_SECONDS = 0.1  # on Windows, Ctrl-C does not end a wait
 
-
-class Stopwatch(event.Listener):
-    """Seconds since `started`, less those spent compiling. `announce` is called if any are."""
-
-    def __init__(self, started: float | None = None, announce: Callable[[], None] | None = None):
-        self._started = time.monotonic() if started is None else started
-        self._announce = announce
-        self._depth = 0
-        self._paused_at = 0.0
-
-    def __call__(self) -> float:
-        return (self._paused_at if self._depth else time.monotonic()) - self._started
-
-    def on_start(self, event: event.Event) -> None:
-        if not self._depth:
-            self._paused_at = time.monotonic()
-        self._depth += 1
-        if self._announce:
-            self._announce()
-            self._announce = None
-
-    def on_end(self, event: event.Event) -> None:
-        if self._depth == 1:
-            self._started += time.monotonic() - self._paused_at
-        self._depth -= 1
-
-    @contextmanager
-    def excusing_compilation(self) -> Iterator[None]:
-        with event.install_listener("numba:compile", self):
-            yield
+_Outcome = TypeVar("_Outcome")
 
 
-@dataclass(frozen=True)
+class StoppedError(DiluteError):
+    def __init__(self) -> None:
+        super().__init__("the run was stopped before anything was hidden, so nothing was written")
+
+
+@dataclass(eq=False)
 class Supervision:
-    stopwatch: Stopwatch = field(default_factory=Stopwatch)
+    """`stop` is the caller's, and is only read."""
+
     on_progress: OnProgress | None = None
     stop: threading.Event = field(default_factory=threading.Event)
+    stopwatch: Stopwatch = field(default_factory=Stopwatch)
+    _interrupt: threading.Event = field(default_factory=threading.Event)
+    _is_searching: bool = False
 
-    def search_clock(self, options: OptimizeOptions, cells: int) -> Clock:
-        """The search's time: what is left, less what writing and checking will take."""
+    @property
+    def stopped(self) -> bool:
+        return self.stop.is_set() or self._interrupt.is_set()
+
+    def report(self, phase: str) -> None:
+        if self.on_progress:
+            self.on_progress(Progress(phase))
+
+    def start_search(self, options: OptimizeOptions, cells: int) -> Clock:
+        """The search's time: what is left, less what checking and writing will take."""
+        if self.stopped:
+            raise StoppedError
+        self._is_searching = True
+        stops = (self.stop, self._interrupt, threading.Event())  # a clock may set its last
         if options.work_limit is not None:
-            return replace(Clock.work(options.work_limit), stops=(self.stop,))
-        limit = options.time_limit or MOST_SECONDS
+            return replace(Clock.work(options.work_limit), stops=stops)
+        limit = options.time_limit or _MOST_SECONDS
         finishing = _FINISHING + _FINISHING_PER_CELL * cells
-        finishing += REPORT_SHARE * limit if options.report else 0
+        finishing += min(_REPORT_SHARE * limit, _MOST_REPORT_SECONDS) if options.report else 0
         least = min(0.5 * limit, 0.5) + 0.05 * limit  # so that a slow start still hides something
         seconds = max(limit - self.stopwatch() - finishing, least)
         until = Until.END if options.time_limit else Until.CONVERGED
-        return replace(Clock.seconds(seconds, self.stopwatch), stops=(self.stop,), until=until)
+        return replace(Clock.seconds(seconds, self.stopwatch), stops=stops, until=until)
 
-    @contextmanager
-    def stopping_on_interrupt(self) -> Iterator[None]:
-        """The first Ctrl-C sets `stop`. A second one interrupts as usual."""
-        if threading.current_thread() is not threading.main_thread():
-            yield
-            return
+    def audit_seconds(self, options: OptimizeOptions) -> float | None:
+        """How long the report's audit may take. None leaves that to the audit."""
+        if self.stopped:
+            return _HURRIED_REPORT_SECONDS
+        if options.work_limit or not options.time_limit:
+            return None
+        left = options.time_limit - self.stopwatch() - _RENDERING
+        return min(max(left, _HURRIED_REPORT_SECONDS / 2), _MOST_REPORT_SECONDS)
 
-        def on_interrupt(*_: object) -> None:
-            self.stop.set()
-            signal.signal(signal.SIGINT, usual)
+    def watch(self, work: Callable[[], _Outcome]) -> _Outcome:
+        """Do the work, which writes no file, in a thread, so that this one hears Ctrl-C at once.
 
-        usual = signal.signal(signal.SIGINT, on_interrupt)
+        During the search the first Ctrl-C ends the search. Before it, or a second time, the work is
+        abandoned. No signal handler is involved, so a host program may have its own.
+        """
+        outcome: Future[_Outcome] = Future()
+
+        def do() -> None:
+            try:
+                with self.stopwatch.excusing_compilation():
+                    result = work()
+                outcome.set_result(result)
+            except BaseException as error:
+                outcome.set_exception(error)
+
         try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, usual)
+            threading.Thread(target=contextvars.copy_context().run, args=[do], daemon=True).start()
+            while not outcome.done():
+                self._wait(outcome)
+        except BaseException:
+            self._interrupt.set()
+            raise
+        if self._interrupt.is_set() and isinstance(outcome.exception(), StoppedError):
+            raise KeyboardInterrupt
+        return outcome.result()
+
+    def _wait(self, outcome: Future[_Outcome]) -> None:
+        try:
+            while not outcome.done():
+                wait([outcome], _POLL_SECONDS)
+        except KeyboardInterrupt:
+            if self._interrupt.is_set() or not self._is_searching:
+                raise
+            self._interrupt.set()
+            self.report("stopping")
