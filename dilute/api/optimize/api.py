@@ -29,11 +29,9 @@ from dilute.solver.solve import SolveResult
 from dilute.solver.state import OnProgress
 from dilute.tables.reading import Source
 
-# A refusal must have tried its advice within the time limit. So a request that can fail first gets
-# a share of the time to be met at all. If it is not, ways out get a share of the rest, which they
-# seldom use up, and then the request gets all that is left.
-_FIRST_SHARE, _WAYS_OUT_SHARE = 0.4, 0.75
-_WAYS_OUT_SECONDS = 60  # at most, unless the request's own attempt took longer
+# A refusal must have tried its advice within the time limit, so a request has to be met this soon.
+_MEET_BY = 0.7
+_WAYS_OUT_SECONDS = 30  # at most, unless the request's own search took longer
 
 
 @with_keywords(OptimizeOptions)
@@ -128,16 +126,12 @@ def run(
 def _solve_or_find_ways_out(
     search: Search, table: Source, clock: Clock, supervision: Supervision
 ) -> tuple[SolveResult, tuple[WayOut, ...]]:
-    first = search.first_release(clock.part(_FIRST_SHARE))
+    first = search.first_release(clock.part(_MEET_BY), persist=clock.until is Until.END)
     if not first.best.shortfall:
         return search.best_release(clock, first), ()
-    supervision.report("trying ways out, in case the requirements cannot be met")
-    # With no time limit, a second search would only converge as the first did.
-    is_final = first.impossible or (first.converged and clock.until is Until.CONVERGED)
+    supervision.report("the requirements were not met, so trying ways out")
     most = max(_WAYS_OUT_SECONDS, clock.now - clock.start)
-    share = clock.part(1 if is_final else _WAYS_OUT_SHARE, most)
-    ways_out = find_ways_out(search, first, table, share)
-    return first if is_final else search.best_release(clock, first), ways_out
+    return first, find_ways_out(search, first, table, clock.part(1, most))
 
 
 def _ending(solved: SolveResult, supervision: Supervision) -> str:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +18,7 @@ from dilute.preparation.prepared import Prepared
 from dilute.problem.constraints import Groups
 from dilute.problem.problem import Problem
 from dilute.solver.solve import SolveResult, load_kernels, solve
-from dilute.solver.state import OnProgress
+from dilute.solver.state import OnProgress, Phase
 from mining.blocks import Blocks
 from mining.compiled import Ints
 from mining.rules import count_conditions
@@ -59,39 +62,37 @@ class Search:
         """Does the table as it stands miss a requirement?"""
         return bool(self.problem.unmet(self.problem.floor))
 
-    def first_release(self, clock: Clock) -> SolveResult:
-        """Stop at any release that meets the requirements. `min` tries budgets 0, 1, 4, 16..."""
-        clock = replace(clock, until=Until.FEASIBLE)
-        if self.options.budget != "min" or not budget_may_help(self.problem):
+    def first_release(self, clock: Clock, *, persist: bool = False) -> SolveResult:
+        """Stop at any release that meets the requirements.
+
+        Where the search stops gaining, give up, or `persist` to the end of the clock.
+        """
+        if self.options.budget == "min" and budget_may_help(self.problem):
+            return self._with_any_budget(clock)
+        first = self._solve(self.problem.budget, replace(clock, until=Until.FEASIBLE))
+        if persist and first.best.shortfall and not first.impossible and clock.left:
+            return self._improve(first, clock)
+        return first
+
+    def best_release(self, clock: Clock, first: SolveResult | None = None) -> SolveResult:
+        """Use the whole clock, going on from a `first` release if there is one."""
+        if self.options.budget == "min" and self.can_fail:
+            first = first or self.first_release(clock)
+            return first if first.best.shortfall else self._with_least_budget(first, clock)
+        if first is None:
             return self._solve(self.problem.budget, clock)
-        budget, start = 0, None
+        return first if first.optimal or not clock.left else self._improve(first, clock)
+
+    def _with_any_budget(self, clock: Clock) -> SolveResult:
+        """Try budgets 0, 1, 4, 16 and so on."""
+        budget, start, unlimited = 0, None, _every_implication(self.problem)
         while True:
             solved = self._attempt(budget, clock, start)
-            if not solved.best.shortfall or not budget_may_help(solved.problem):
+            if not solved.best.shortfall or budget == unlimited:
                 return solved
             if not clock.left:
                 return replace(solved, impossible=False)
-            budget = min(max(4 * budget, 1), _every_implication(self.problem))
-            start = solved.best.release
-
-    def best_release(self, clock: Clock, first: SolveResult | None = None) -> SolveResult:
-        """Use the whole clock, going on from `first` if it is given."""
-        is_least = self.options.budget == "min"
-        if first is None:
-            if not (is_least and self.can_fail):
-                return self._solve(self.problem.budget, clock)
-            first = self.first_release(clock)
-        if first.best.shortfall:
-            if first.impossible or not clock.left:
-                return first
-            if not is_least:
-                return self._improve(first, first.problem.budget, clock)
-            first = self.first_release(clock.part(_LAST_ATTEMPT_BY))
-            if first.best.shortfall:
-                return first
-        if is_least:
-            return self._with_least_budget(first, clock)
-        return first if first.optimal else self._improve(first, first.problem.budget, clock)
+            budget, start = min(max(4 * budget, 1), unlimited), solved.best.release
 
     def _with_least_budget(self, met: SolveResult, clock: Clock) -> SolveResult:
         """Bisect. The result is optimal only if the next lower budget is proved impossible."""
@@ -114,13 +115,13 @@ class Search:
             self._too_small, self._is_refuted = budget, solved.impossible
         return solved
 
-    def _improve(self, first: SolveResult, budget: int, clock: Clock) -> SolveResult:
-        final = self._solve(budget, clock, first.best.release)
+    def _improve(self, first: SolveResult, clock: Clock) -> SolveResult:
+        final = self._solve(first.problem.budget, clock, first.best.release)
         if final.best.shortfall > first.best.shortfall:
-            return replace(first, impossible=final.impossible)
-        if not final.phases or final.phases[0].name != "warm start":
-            return final
-        return replace(final, phases=(*first.phases, *final.phases[1:]))
+            return replace(first, impossible=final.impossible, converged=final.converged)
+        if final.phases and final.phases[0].name == "warm start":  # what `first` gained
+            return replace(final, phases=_added_up((*first.phases, *final.phases[1:])))
+        return final
 
     def _solve(self, budget: int, clock: Clock, start: Blocks | None = None) -> SolveResult:
         problem = self.problem
@@ -133,6 +134,15 @@ class Search:
             clock = clock.part(1, _HOPELESS_SECONDS)
         solved = solve(problem, clock, self.rng, on_progress=self.on_progress, start=start)
         return replace(solved, impossible=solved.impossible or is_hopeless)
+
+
+def _added_up(phases: Iterable[Phase]) -> tuple[Phase, ...]:
+    figures: dict[str, list[Any]] = defaultdict(list)
+    for name, *gains in map(astuple, phases):
+        figures[name].append(gains)
+    return tuple(
+        Phase(name, *map(sum, zip(*turns, strict=True))) for name, turns in figures.items()
+    )
 
 
 def lacking_decoys(problem: Problem) -> int:

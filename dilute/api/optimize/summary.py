@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _ENDINGS = {
     "optimal": "the release is proved optimal",
     "converged": "more time would gain little",
-    "limit": "the search used what it could of the limit",
+    "limit": "the limit was reached",
     "interrupted": "the search was interrupted",
 }
 

@@ -24,9 +24,8 @@ from dilute.problem.constraints import HideColumn, HideInRows, Unmet
 from dilute.solver.solve import SolveResult
 from dilute.tables.reading import Source, find_column
 
-_TRIAL_SHARE = 0.1  # of the time for ways out
+_TRIAL_SHARE = 0.15  # of the time for ways out
 _BUDGET_TRIALS = 3  # `min` runs several searches, so its trial counts as this many
-_ALTERNATIVES_UNTIL = 0.5  # once there is a way out, the request itself needs the time more
 _REACH_AGAIN = 0.9  # of a share that was reached, so that a run with another seed reaches it too
 
 
@@ -91,7 +90,7 @@ def find_ways_out(
     kinds = (_coarsen, _loosen, _ask_for_less, _leave_out, _allow_rules)
     waiting = deque((kind, _Step({}, {}), _Failure(search, solved)) for kind in kinds)
     found: dict[Callable[[_Failure], _Step | None], WayOut] = {}
-    while waiting and clock.left and not (found and clock.progress > _ALTERNATIVES_UNTIL):
+    while waiting and clock.left:
         kind, so_far, failure = waiting.popleft()
         if (step := kind(failure)) is None:
             continue

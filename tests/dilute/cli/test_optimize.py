@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from dilute.api.optimize.widening import Widening
 
 import dilute
 from dilute.cli.main import main
