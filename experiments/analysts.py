@@ -43,9 +43,9 @@ COUNTED = (
     "adult-binned",
     "bank-binned",
     "non-voters-binned",
-    "student-binned",
+    "german-credit",
 )
-CROSS_TABS = 20  # of each kind
+CROSS_TABS = 12  # of each kind
 
 
 def read(benchmark):
