@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from dilute.studies.results import Study
 
 # What fits in a terminal, beside the swept options.
+_SHORT_NAMES = {"min_group": "k", "min_diversity": "l"}
 _SHOWN = ("hidden cells", "missed", "unexpected", "cross-tab error", "AUC")
 _SHOWN_FOR_GROUPS = ("hidden cells", "mean risk", "looked up", "cross-tab error", "AUC")
 
@@ -88,8 +89,8 @@ def _summarise(result: Study) -> None:
     from dilute.studies import wording
     from dilute.studies.folder import PRIVATE
 
-    swept = [name.replace("_", "-") for name in result.options.sweep]
-    wanted = _SHOWN_FOR_GROUPS if {"min-group", "min-diversity"} & set(swept) else _SHOWN
+    swept = [_SHORT_NAMES.get(name, name.replace("_", "-")) for name in result.options.sweep]
+    wanted = _SHOWN_FOR_GROUPS if _SHORT_NAMES.keys() & result.options.sweep else _SHOWN
     columns = {name: c for name, c in wording.columns(result.finished).items() if name in wanted}
     rows = [
         [*run.point.settings.values(), *(c.text(c.of(run.figures)) for c in columns.values())]

@@ -66,16 +66,6 @@ class RowPairs:
         return sorted(original.names, key=lambda n: _shares(original[n], release[n]).mean())
 
 
-def pair_rows(
-    original: Table, release: Table, rng: np.random.Generator | None = None
-) -> Ints | None:
-    """The original row of each released row, or None if they do not pair off."""
-    if len(original) != len(release):
-        return None
-    partners = RowPairs(original, release).pair_most(rng)
-    return None if (partners == NO_ROW).any() else partners
-
-
 def _codes(table: Table, names: list[str]) -> list[Ints]:
     """Columns as sort keys."""
     return [table[name].codes.astype(np.int64) + 1 for name in names]

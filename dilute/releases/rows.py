@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 
 from mining.blocks import pack
 from mining.compiled import Bits, Flags, Ints
@@ -48,8 +49,8 @@ def sorted_rows(keys: Iterable[Ints]) -> Ints:
 
 def number_groups(table: Table) -> Ints:
     """A number from 0 for each row, which it shares with the rows that are identical to it."""
-    bits = row_bits(table)
-    return np.unique(bits.view(f"V{bits[0].nbytes}").ravel(), return_inverse=True)[1]
+    words = pd.DataFrame(row_bits(table))
+    return np.asarray(words.groupby(list(words), sort=False).ngroup(), np.int64)
 
 
 def _members_or_unknown(column: Column) -> Flags:

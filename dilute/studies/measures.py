@@ -25,7 +25,7 @@ def _known_share(figures: Measurements) -> float | None:
 
 
 HIDDEN = Measure("share of cells hidden", lambda f: f.hidden_cells / f.cells, ".1%")
-GUESSED = Measure("hidden cells that a reader guesses", lambda f: f.guess_rate, ".1%", True)
+GUESSED = Measure("hidden cells guessed", lambda f: f.guess_rate, ".1%", True)
 MISSED = Measure(
     "cells that a reader gets wrong",
     lambda f: f.missed_cells,

@@ -111,7 +111,7 @@ def _against_risk(panel: Axes, curves: Sequence[Curve], kept: Measure, title: st
             panel.plot(*points[curve.knee.value], **_RING)
         named = list(points) if len(curves) == 1 else [*points][:1] + [*points][1:][-1:]
         for value in named:
-            panel.annotate(str(value), points[value], (4, 7), textcoords="offset points", size=9)
+            panel.annotate(str(value), points[value], (7, 9), textcoords="offset points", size=9)
     panel.set(title=title + _direction(kept), xlabel=f"What people risk: {risk.name}")
     _format(panel.xaxis, risk)
     _widen(panel)
@@ -132,7 +132,9 @@ def _mark_original_auc(panel: Axes, curves: Sequence[Curve]) -> None:
 def _caption(curves: Sequence[Curve]) -> str:
     lines = [curves[0].verdict] if len(curves) == 1 else []
     option = curves[0].option.replace("_", "-")
-    key = [f"Below, numbers name the {option}. Bars are 95% intervals."]
+    key = [f"In the lower panels, numbers name the {option}."]
+    if measures.protection(curves[0].option) is measures.MISSED:
+        key.append("Bars are 95% intervals.")
     if any(curve.knee for curve in curves):
         key.append("A ring marks the knee: past it, further steps buy less.")
     if any(len(step.runs) > 1 for curve in curves for step in curve.steps):
@@ -156,7 +158,7 @@ def _down(measure: Measure) -> float:
 
 def _format(axis: Axis, measure: Measure) -> None:
     is_share = measure.style.endswith("%")
-    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=not is_share))
+    axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=not is_share))
     axis.set_major_formatter(PercentFormatter(1) if is_share else "{x:,.10g}")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import platform
+import sys
 import time
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import dilute
+from dilute.api.compilation import on_first_compilation
 from dilute.errors import names_flags, naming_flags
 from dilute.options.optimize import OptimizeOptions
 from dilute.preparation.prepared import Prepared
@@ -31,8 +33,12 @@ class Job:
     on_command_line: bool = field(default_factory=names_flags)
 
     def __call__(self) -> Solved:
-        with naming_flags(self.on_command_line):
+        with naming_flags(self.on_command_line), on_first_compilation(self._announce_compilation):
             return self._solve()
+
+    def _announce_compilation(self) -> None:
+        if self.on_command_line:  # whose own listener cannot hear another process
+            print("Compiling, once only. This takes a minute or two.", file=sys.stderr)
 
     def _solve(self) -> Solved:
         # Only workers need these, and they take seconds to import.

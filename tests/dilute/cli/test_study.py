@@ -14,7 +14,8 @@ def test_a_killed_study_resumes_without_redoing_finished_points(tmp_path):
     arguments += ["--budget", "0,1,2,3"]
     command = [sys.executable, "-m", "dilute", *arguments]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as first:
-        assert first.stderr.readline().startswith("[1/4] budget 0: 13 cells hidden")
+        news = next(line for line in first.stderr if not line.startswith("Compiling"))
+        assert news.startswith("[1/4] budget 0: 13 cells hidden")
         first.kill()
     record = tmp_path / "points" / "budget-0" / "point.json"
     written = record.stat().st_mtime_ns

@@ -1,12 +1,12 @@
 from collections import Counter
-from itertools import permutations
+from itertools import chain, permutations
 from random import Random
 
 import networkx as nx
 import numpy as np
 import pytest
 
-from dilute.releases.pairing import RowPairs, pair_rows
+from dilute.releases.pairing import RowPairs
 from mining.table import Column, Table
 
 
@@ -57,28 +57,25 @@ def test_as_many_rows_are_paired_as_in_a_largest_matching(seed):
     rng = np.random.default_rng(seed) if seed % 3 == 0 else None
     pairs = [(r, o) for r, o in enumerate(RowPairs(*tables).pair_most(rng)) if o >= 0]
     assert all(contains(release[r], original[o]) for r, o in pairs)
+    index, row = RowPairs(*tables), random.choice(rows)
+    assert {*chain(*index.within(row))} == {o for o in rows if graph.has_edge(row, ~o)}
+    assert {*chain(*index.around(row))} == {r for r in rows if graph.has_edge(r, ~row)}
     assert len(pairs) == len({o for _, o in pairs}) == largest
-    assert (pair_rows(*tables) is not None) == (largest == len(release))
 
 
 def test_a_large_shuffled_release_pairs_off():
     sizes = [6, 8, 3, 2, 5]
     original, release = random_case(Random(0), 5000, sizes, untrue=0)
-    partners = pair_rows(table(original, sizes), table(release, sizes))
+    partners = RowPairs(table(original, sizes), table(release, sizes)).pair_most()
     assert sorted(partners) == list(range(5000))
     assert all(contains(row, original[o]) for row, o in zip(release, partners, strict=True))
-
-
-def test_two_rows_cannot_share_one_original():
-    original = table([[{"0"}], [{"1"}], [{"2"}]], [3])
-    assert pair_rows(original, table([[{"0"}], [{"0"}], [{"1", "2"}]], [3])) is None
-    assert pair_rows(original, original.take(np.arange(2))) is None
 
 
 def test_every_pairing_is_drawn_about_as_often():
     original = table([[{"0"}], [{"1"}], [{"2"}], [{"3"}]], [4])
     release = table([[{"3"}], *[[{"0", "1", "2"}]] * 3], [4])
     rng = np.random.default_rng(0)
-    drawn = Counter(tuple(pair_rows(original, release, rng)[1:]) for _ in range(180))
+    pairs = RowPairs(original, release)
+    drawn = Counter(tuple(pairs.pair_most(rng)[1:]) for _ in range(180))
     assert drawn.keys() == set(permutations(range(3)))
     assert min(drawn.values()) >= 15
