@@ -38,6 +38,7 @@ def render_report(
         public_readers=wording.PUBLIC_READERS,
         verdict=wording.verdict(audit),
         guarantee=wording.guarantee(audit),
+        samples_are_exact=not audit.verdict.budget and audit.verdict.rules.blocks.is_ordinary(),
         concerns=wording.concerns(audit),
         easy_guess=wording.EASY_GUESS,
         sample=sample_of_rows(audit.hiding, audit.decision),
