@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ _CROWDS_TIME_SHARE, _RISK_TIME_SHARE = 0.04, 0.15
 _FEWEST_PEOPLE = 200
 _BANDS = {"1": 1, "2 to 4": 2, "5 to 9": 5, "10 to 99": 10, "100 or more": 100}
 _ROWS_LISTED = 20
-_NOT_SHOWN = -1
+_NOT_SHOWN, _NOBODY = -1, np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True)
@@ -122,11 +123,19 @@ class Groups:
         return cls(int(_distinct(groups, people).min()), diversity)
 
 
-class _Found(NamedTuple):
-    """For each row tried: its crowd and, `[row, column looked up]`, whether its value is shown."""
+class _Queries(NamedTuple):
+    """Some `rows` of the original. Those alike in the known columns share a number and a search."""
 
-    sizes: Ints
-    shown: Flags
+    rows: Ints
+    numbers: Ints
+    examples: Ints
+
+    @classmethod
+    def of(cls, original: Blocks, known: Sequence[int], rows: Ints) -> _Queries:
+        numbers = number_groups(_select(original, known).take(rows))
+        examples = np.empty(numbers.max() + 1, np.int64)
+        examples[numbers] = rows
+        return cls(rows, numbers, examples)
 
 
 def measure_crowds(
@@ -134,11 +143,13 @@ def measure_crowds(
 ) -> Crowds:
     """Crowds are counted in the whole release, for every row or for a sample."""
     *others, decision = everything = range(len(before.columns))
-    rows, cost = _affordable_rows(before, everything, people, rng, _CROWDS_TIME_SHARE * time.left)
-    with time.spending(3 * cost):
-        sizes = _search(after, before, rows, everything, (), people).sizes
-        in_original = _search(before, before, rows, everything, (), people).sizes
-        shown = _search(after, before, rows, others, [decision], people).shown
+    cost = _seconds_per_search(before, everything, people)
+    rows = _sample_people(people, _CROWDS_TIME_SHARE * time.left / cost, rng)
+    queries = _Queries.of(before, everything, rows)
+    with time.spending(3 * cost * len(queries.examples)):
+        sizes, _ = _search(after, before, queries, everything, (), people)
+        in_original, _ = _search(before, before, queries, everything, (), people)
+        _, shown = _search(after, before, queries, others, [decision], people)
     return Crowds(
         rows_tried=len(rows),
         smallest=int(sizes.min()),
@@ -164,12 +175,15 @@ def measure_identification(
     names = [column.name for column in before.columns]
     known = [names.index(name) for name in quasi]
     sought = [names.index(name) for name in targets if name not in quasi]
-    rows, cost = _affordable_rows(before, known, people, rng, _RISK_TIME_SHARE * time.left)
+    cost = _seconds_per_search(before, known, people)
+    queries = everyone = _Queries.of(before, known, np.arange(len(people)))
+    if len(everyone.examples) > (most := _RISK_TIME_SHARE * time.left / cost):
+        queries = _Queries.of(before, known, _sample_people(people, most, rng))
+    rows = queries.rows
 
-    def risk(table: Blocks) -> Risk:
-        sizes, shown = _search(table, before, rows, known, sought, people)
+    def risk(table: Blocks, group_of: Ints) -> Risk:
+        sizes, shown = _search(table, before, queries, known, sought, people)
         crowds = _least_by_person(people[rows], sizes)
-        group_of = number_groups(_select(table, known))
         groups = _least_by_person(people, _distinct(group_of, people)[group_of])
         return Risk(
             smallest_group=int(groups.min()),
@@ -184,15 +198,15 @@ def measure_identification(
             },
         )
 
-    with time.spending(2 * cost):
-        risks = risk(before), risk(after)
-    return Identification(tuple(quasi), int(people.max()) + 1, len(np.unique(people[rows])), *risks)
+    with time.spending(2 * cost * len(queries.examples)):
+        risks = risk(before, everyone.numbers), risk(after, number_groups(_select(after, known)))
+    return Identification(tuple(quasi), int(people.max()) + 1, len(pd.unique(people[rows])), *risks)
 
 
 def _looked_up(column: Column, rows: Ints, people: Ints) -> LookedUp:
     by_code = _distinct(column.codes[rows], people[rows])
     by_value = {column.domain[code]: int(by_code[code]) for code in np.flatnonzero(by_code)}
-    return LookedUp(len(np.unique(people[rows])), by_value, rows + 1)
+    return LookedUp(len(pd.unique(people[rows])), by_value, rows + 1)
 
 
 def _least_diversity(groups: Ints, column: Column) -> int:
@@ -207,7 +221,9 @@ def _distinct(groups: NDArray[np.integer], items: NDArray[np.integer], count: in
 
 
 def _least_by_person(people: Ints, sizes: Ints) -> Ints:
-    return pd.Series(sizes).groupby(people).min().to_numpy()
+    least = np.full(people.max() + 1, _NOBODY)
+    np.minimum.at(least, people, sizes)
+    return np.asarray(least[least < _NOBODY])
 
 
 def _by_band(sizes: Ints) -> dict[str, int]:
@@ -219,52 +235,38 @@ def _select(table: Blocks, columns: Sequence[int]) -> Table:
     return Table(tuple(table.columns[column] for column in columns))
 
 
-def _affordable_rows(
-    original: Blocks, known: Sequence[int], people: Ints, rng: np.random.Generator, seconds: float
-) -> tuple[Ints, float]:
-    """All rows, or those of a sample of people; and the seconds that one search for them takes."""
+def _seconds_per_search(table: Blocks, known: Sequence[int], people: Ints) -> float:
+    passes = len(known) + (_WORDS_PER_PERSON_COUNTED if people.max() + 1 < len(people) else 1)
+    return float(_SECONDS_PER_WORD * passes * table.sup.shape[1])
+
+
+def _sample_people(people: Ints, rows: float, rng: np.random.Generator) -> Ints:
+    """About so many rows, with all of each person's or none."""
     count = int(people.max()) + 1
-    passes = len(known) + (_WORDS_PER_PERSON_COUNTED if count < len(people) else 1)
-    per_row = _SECONDS_PER_WORD * passes * original.sup.shape[1]
-    searches = len(people)
-    if per_row * searches > seconds:  # rows with the same values are searched for once
-        searches = int(number_groups(_select(original, known)).max()) + 1
-    if per_row * searches <= seconds:
-        return np.arange(len(people)), per_row * searches
-    most = max(int(seconds / per_row * count / len(people)), _FEWEST_PEOPLE)
-    rows = np.flatnonzero(np.isin(people, sample_rows(np.ones(count, np.bool_), most, rng)))
-    return rows, per_row * len(rows)
+    most = max(int(rows * count / len(people)), _FEWEST_PEOPLE)
+    return np.flatnonzero(np.isin(people, sample_rows(np.ones(count, np.bool_), most, rng)))
 
 
 def _search(
     table: Blocks,
     original: Blocks,
-    rows: Ints,
+    queries: _Queries,
     known: Sequence[int],
     sought: Sequence[int],
     people: Ints,
-) -> _Found:
-    """Look in `table` for the `known` values of some rows of the original."""
-    cells = _select(original, known).take(rows)
-    _, examples, query_of_row = np.unique(
-        number_groups(cells), return_index=True, return_inverse=True
-    )
-    holders, numbers = zip(
-        *(
-            _holders(table, c, cell.take(examples))
-            for c, cell in zip(known, cells.columns, strict=True)
-        ),
-        strict=True,
-    )
-    queries = np.column_stack(numbers) + np.cumsum([0, *map(len, holders)])[:-1]
+) -> tuple[Ints, Flags]:
+    """Each row's crowd in `table` and, for each `sought` column, whether its value is shown."""
+    cells = [original.columns[column].take(queries.examples) for column in known]
+    holders, numbers = zip(*map(partial(_holders, table), known, cells), strict=True)
+    chosen = np.column_stack(numbers) + np.cumsum([0, *map(len, holders)])[:-1]
     # The row itself always fits, so the only value that can be shown is its own.
-    wanted = np.empty((len(examples), len(sought)), np.int64)
+    wanted = np.empty((len(chosen), len(sought)), np.int64)
     for index, column in enumerate(sought):
-        own = original.columns[column].take(rows[examples])
+        own = original.columns[column].take(queries.examples)
         wanted[:, index] = np.where(own.single, own.codes + table.starts[column], _NOT_SHOWN)
     owners = people if people.max() + 1 < len(people) else people[:0]
-    sizes, shown = _count_fitting(np.vstack(holders), queries, table.inf, wanted, owners.copy())
-    return _Found(sizes[query_of_row], shown[query_of_row])
+    sizes, shown = _count_fitting(np.vstack(holders), chosen, table.inf, wanted, owners.copy())
+    return sizes[queries.numbers], shown[queries.numbers]
 
 
 def _holders(table: Blocks, index: int, cells: Column) -> tuple[Bits, Ints]:

@@ -27,7 +27,7 @@ from dilute.witnesses import deduce
 from mining.blocks import Blocks
 from mining.table import Table
 
-_SECONDS, _SECONDS_PER_CELL = 2.5, 2e-6  # by default; twice that with counts to calibrate to
+_SECONDS, _SECONDS_PER_CELL = 2.5, 1.5e-6  # by default; twice that with counts to calibrate to
 _MOST_COLUMNS = 100  # for the readers and the links, whose work grows as the square
 
 _ScoresByColumn = dict[str, dict[str, Scores]]

@@ -21,6 +21,7 @@ from mining.compiled import Flags, Floats
 
 _TREES = 40
 _NO_VOTE = 1e-4  # for the classes that no tree votes for
+_FEWEST_COLUMNS = 6  # however late it is: an overall rate from fewer would mislead
 _FEWEST_CELLS, _MOST_CELLS = 400, 30_000  # of one column
 _SECONDS_PER_COLUMN, _SECONDS_PER_FEATURE_AND_CELL = 0.015, 1.3e-7
 
@@ -85,7 +86,7 @@ def score_columns(
     per_cell, scores = _SECONDS_PER_FEATURE_AND_CELL * encoder.feature_count, {}
     with threadpool_limits(1):  # threads only slow such small products down
         for done, column in enumerate(map(int, columns)):
-            if done > len(wanted) and not time.left:
+            if done >= len(wanted) + _FEWEST_COLUMNS and not time.left:
                 break
             seconds = time.left / (len(columns) - done) - _SECONDS_PER_COLUMN
             most = int(np.clip(seconds / per_cell, _FEWEST_CELLS, _MOST_CELLS))

@@ -18,7 +18,7 @@ from mining.table import Column, Table
 
 _MOST_DRAWS = 5
 _TIME_SHARE = 0.25  # of what the audit has left, for draws after the first
-_SECONDS_PER_DRAW, _SECONDS_PER_CELL = 0.01, 2e-7
+_SECONDS_PER_DRAW, _SECONDS_PER_CELL = 0.01, 6e-7  # as on long tables whose rules are tight
 _SECONDS_PER_CALIBRATED_CELL, _MOST_CALIBRATED_ROWS = 3e-6, 100_000
 _MOST_WEIGHTS = 50_000_000  # rows times values, for memory's sake
 
@@ -45,7 +45,7 @@ class PublicReaders:
         cost = _SECONDS_PER_DRAW + _SECONDS_PER_CELL * release.rows * columns
         reserve = (1 - _TIME_SHARE) * time.left
         witnesses: list[Table] = []
-        while len(witnesses) < _MOST_DRAWS and time.left - cost > (reserve if witnesses else 0):
+        while len(witnesses) < _MOST_DRAWS and time.left - cost > (reserve if witnesses else cost):
             with time.spending(cost):
                 witnesses.append(draw_witness(release, promises, rng).table)
         if counts is None:

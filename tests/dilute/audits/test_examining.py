@@ -116,7 +116,7 @@ def test_a_blank_column_loses_its_cross_tab_and_the_classifier():
 def test_an_audit_that_runs_out_of_time_skips_samples_and_says_so():
     hiding = hiding_of(noise(500, 9, 0), {f"c{c}": [set("ab")] * 500 for c in range(8)})
     late = audit_of(hiding, budget=9999, seconds=1, clock=itertools.count(step=5).__next__)
-    assert "cover 1 of the 8 columns" in " ".join(late.notes)
+    assert "cover 6 of the 8 columns" in " ".join(late.notes)
     assert late.utility.auc is late.guesses.witness is None
     assert (late.hidden_cells, list(late.disclosure)) == (4000, ["c8"])
     in_time = audit_of(hiding, budget=9999, seconds=5, clock=lambda: 0)

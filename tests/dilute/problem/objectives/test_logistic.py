@@ -15,7 +15,7 @@ def test_weighted_fit_agrees_with_scikit_learn():
     features, scores, rng = examples()
     labels, weights = scores.argmax(axis=1), rng.integers(1, 5, len(features)) * 1.0
     ours = fit_logistic(features, labels, 3, row_weights=weights, penalty=10)
-    theirs = LogisticRegression(C=0.1).fit(features, labels, weights)
+    theirs = LogisticRegression().fit(features, labels, weights / 10)
     assert np.abs(ours.probabilities(features) - theirs.predict_proba(features)).max() < 0.02
 
 
