@@ -24,7 +24,8 @@ def date_labels(edges: Sequence[float]) -> tuple[str, ...]:
     days = np.array(edges, np.int64).astype("datetime64[D]")
     coarser = (days.astype(f"datetime64[{unit}]") for unit in "YMD")
     starts = next(periods for periods in coarser if (periods == days).all())
-    return _labels(list(map(str, starts)), list(map(str, starts - 1)), _TIMES) or ("(a date)",)
+    ends = (starts.astype(np.int64) - 1).astype(starts.dtype)
+    return _labels(list(map(str, starts)), list(map(str, ends)), _TIMES) or ("(a date)",)
 
 
 def joined_labels(heads: Sequence[str], joined: Sequence[bool], is_date: bool) -> tuple[str, ...]:

@@ -24,7 +24,8 @@ def parse_numbers(texts: Sequence[str], *, decimal_comma: bool) -> Floats:
     plain = _has(array, rf"^[$£€]?-?{digits}( ?[€%])?$")
     numbers = np.empty(len(array))
     numbers[plain] = _read_digits(pc.utf8_trim(array.filter(plain), "$£€% "), decimal_comma)
-    numbers[~plain] = _parse_dressed(array.filter(~plain), decimal_comma)
+    if not plain.all():
+        numbers[~plain] = _parse_dressed(array.filter(~plain), decimal_comma)
     return np.where(np.abs(numbers) < _LARGEST, numbers, np.nan)
 
 

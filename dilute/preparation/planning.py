@@ -40,7 +40,7 @@ def plan(read: Table, options: TableOptions, *, to_publish: bool) -> Plan:
     profiles = _profiles(raw, choices, questions)
     if person := _person(raw, profiles, choices, {decision, *questions}, options):
         people = number_people(raw[person])
-        profiles = {name: replace(p, people=people) for name, p in profiles.items()}
+        profiles = {name: p.counting(people) for name, p in profiles.items()}
         policy = Policy.of(len(read), options, int(people.max()) + 1)
     roles = {}
     for name, profile in profiles.items():

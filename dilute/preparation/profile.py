@@ -50,6 +50,12 @@ class Profile:
     people: Ints | None = None
     among_decimal_commas: bool = False  # other columns of the table have them
 
+    def counting(self, people: Ints) -> Profile:
+        """This profile with counts of people rather than rows. No value is parsed again."""
+        profile = replace(self, people=people)
+        vars(profile)["measure"] = self.measure
+        return profile
+
     @cached_property
     def words(self) -> list[str]:
         """The heading's words: `customerID_2` has `customer` and `id`."""
@@ -85,7 +91,8 @@ class Profile:
 
     def share_matching(self, pattern: str) -> float:
         """The share of values that are wholly of this shape."""
-        matches = sum(bool(re.fullmatch(pattern, text[:300])) for text in self.sample)
+        fits = re.compile(pattern).fullmatch
+        matches = sum(bool(fits(text[:300])) for text in self.sample)
         return matches / max(len(self.sample), 1)
 
     @cached_property
@@ -97,8 +104,10 @@ class Profile:
             return None
         for names in [(self.notation,)] if self.notation else self._likely_notations(texts):
             rivals = [_in_best_language(name, texts) for name in names]
-            if max(_parsed_share(texts, n) for n in rivals) >= _LEAST_PARSED or self.notation:
-                return self._best_measure(rivals, texts)
+            shares = {notation: _parsed_share(texts, notation) for notation in rivals}
+            if (most := max(shares.values())) >= _LEAST_PARSED or self.notation:
+                close = [n for n in rivals if shares[n] >= most * _LEAST_PARSED]
+                return self._best_measure(close, texts)
         return None
 
     def _likely_notations(self, texts: list[str]) -> list[tuple[str, ...]]:
@@ -118,13 +127,13 @@ class Profile:
 
     def _best_measure(self, notations: list[Notation], texts: list[str]) -> Measure | None:
         """Read by the notation that fits the most values, the first on a tie."""
-        most = max(_parsed_share(texts, n) for n in notations)
-        close = (n for n in notations if _parsed_share(texts, n) >= most * _LEAST_PARSED)
-        readings = {n: n.parse(self.column.domain) for n in close}
+        readings = {n: n.parse(self.column.domain) for n in notations}
         misfits = {n: int(np.isnan(values).sum()) for n, values in readings.items()}
         best = min(readings, key=misfits.__getitem__)
-        is_number = not self.notation and not best.is_date
-        if is_number and len(units(texts, decimal_comma=best.name == "decimal-comma")) > 1:
+        may_have_units = not (
+            self.notation or best.is_date or self.share_matching(r"[\d.,-]+") == 1
+        )
+        if may_have_units and len(units(texts, decimal_comma=best.name == "decimal-comma")) > 1:
             return None
         has_rival = any(
             misfits[n] == misfits[best] and not np.array_equal(values, readings[best], True)

@@ -129,7 +129,7 @@ def _is_mostly_text(amounts: Amounts) -> bool:
 def _released(profile: Profile, bins: Bins | None, min_count: int) -> Role:
     """The column in its bins, with the other values kept if they are common and else pooled."""
     column, counts = profile.column, profile.counts
-    rows = count_values(column)
+    rows = counts if profile.people is None else count_values(column)
     loose = np.flatnonzero(rows)
     binned = None
     if bins and profile.measure:
