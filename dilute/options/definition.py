@@ -73,6 +73,13 @@ class Options:
 
     given: frozenset[str] = frozenset()
 
+    def __init_subclass__(cls) -> None:
+        # Before `dataclass` can add its own, which would show the seed and chosen people.
+        cls.__repr__ = Options.__repr__  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}, given: {', '.join(sorted(self.given))}>"
+
     @classmethod
     def definitions(cls) -> dict[str, Definition]:
         return {f.name: f.metadata["definition"] for f in fields(cls) if f.metadata}

@@ -103,13 +103,14 @@ def run(
     search_rng, audit_rng = np.random.default_rng(seed).spawn(2)
     with supervision.stopwatch.excusing_compilation(), refusing_too_many():
         supervision.report("mining the rules")
-        search = Search.of(prepared, options, search_rng, warm, supervision.on_progress)
+        order = search_rng.permutation(len(prepared.table)) if warm is None else warm.order
+        search = Search.of(prepared, options, order, search_rng, warm, supervision.on_progress)
         clock = supervision.start_search(options, search.problem.sets.true_value.size)
         if table is not None and search.can_fail:
             solved, ways_out = _solve_or_find_ways_out(search, table, clock, supervision)
         else:
             solved, ways_out = search.best_release(clock), ()
-        ending = _ending(solved, supervision)
+        ending = _ending(solved, clock)
         if ending == "interrupted" and not (solved.best.hidden_cells or ways_out):
             raise StoppedError  # the "release" would be the table itself
         if solved.best.shortfall:
@@ -127,16 +128,18 @@ def _solve_or_find_ways_out(
     search: Search, table: Source, clock: Clock, supervision: Supervision
 ) -> tuple[SolveResult, tuple[WayOut, ...]]:
     first = search.first_release(clock.part(_MEET_BY), persist=clock.until is Until.END)
-    if not first.best.shortfall:
-        return search.best_release(clock, first), ()
-    supervision.report("the requirements were not met, so trying ways out")
-    most = max(_WAYS_OUT_SECONDS, clock.now - clock.start)
-    return first, find_ways_out(search, first, table, clock.part(1, most))
+    if first.best.shortfall:
+        supervision.report("the requirements were not met, so trying ways out")
+        most = max(_WAYS_OUT_SECONDS, clock.now - clock.start)
+        first, ways_out = find_ways_out(search, first, table, clock.part(1, most))
+        if first.best.shortfall:
+            return first, ways_out
+    return search.best_release(clock, first), ()
 
 
-def _ending(solved: SolveResult, supervision: Supervision) -> str:
+def _ending(solved: SolveResult, clock: Clock) -> str:
     if solved.optimal:
         return "optimal"
-    if supervision.stopped:
+    if clock.stopped:
         return "interrupted"
-    return "converged" if solved.converged else "limit"
+    return "converged" if solved.converged and clock.until is Until.CONVERGED else "limit"

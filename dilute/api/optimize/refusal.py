@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dilute.api.optimize.search import lacking_decoys
-from dilute.errors import RequirementError, Shortfall, WayOut, named
+from dilute.errors import RequirementError, Shortfall, WayOut
 from dilute.solver.solve import SolveResult
 from mining.rules import describe
 
@@ -32,9 +32,9 @@ def refusal(solved: SolveResult, ending: str, ways_out: Sequence[WayOut]) -> Req
     elif len(costliest := solved.near_rules[:_NAMED_RULES]):
         rules = describe(problem.original, costliest, problem.thresholds)
         parts.append("Near-rules in the way: " + "; ".join(map(str, rules)))
-    if not ways_out and ending == "limit" and not solved.impossible:
-        parts.append(f"Ask for less, or raise {named('time_limit')}")
-    elif not ways_out and ending != "interrupted":
-        parts.append("Ask for less")
+    if ending == "limit" and not solved.impossible:
+        parts.append("A longer search may get further")
+    if not ways_out and ending != "interrupted":
+        parts.append("No way out was found, so ask for less")
     shortfalls = [Shortfall(str(each.constraint), each.reached, each.needed) for each in unmet]
     return RequirementError(". ".join(parts) + ".", solved.impossible, shortfalls, ways_out)

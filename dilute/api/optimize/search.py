@@ -47,11 +47,11 @@ class Search:
         cls,
         prepared: Prepared,
         options: OptimizeOptions,
+        order: Ints,
         rng: np.random.Generator,
         warm: WarmStart | None = None,
         on_progress: OnProgress | None = None,
     ) -> Search:
-        order = rng.permutation(len(prepared.table)) if warm is None else warm.order
         problem = build_problem(prepared, options, order)
         check_thresholds(prepared, options)
         load_kernels(problem)

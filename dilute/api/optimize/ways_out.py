@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from decimal import ROUND_FLOOR, Context
+from functools import cached_property
 from typing import Any
 
 from dilute.api.optimize.building import released_column
@@ -27,6 +28,7 @@ from dilute.tables.reading import Source, find_column
 _TRIAL_SHARE = 0.15  # of the time for ways out
 _BUDGET_TRIALS = 3  # `min` runs several searches, so its trial counts as this many
 _REACH_AGAIN = 0.9  # of a share that was reached, so that a run with another seed reaches it too
+_LEAST_PART = 0.6  # of a share, to ask next: a search that is cut short may be far from its reach
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class _Failure:
     def options(self) -> OptimizeOptions:
         return self.search.options
 
-    @property
+    @cached_property
     def unmet(self) -> list[Unmet]:
         return list(self.solved.problem.unmet(self.solved.best.release))
 
@@ -57,6 +59,11 @@ class _Failure:
     def lacks_groups(self) -> bool:
         quotas = HideColumn | HideInRows
         return any(not isinstance(unmet.constraint, quotas) for unmet in self.unmet)
+
+    @property
+    def obstacle(self) -> tuple[bool, bool]:
+        """Is it the groups or the hiding that fails, and are the rules what stands in the way?"""
+        return self.lacks_groups, budget_may_help(self.solved.problem)
 
     def column(self, wanted: str) -> str:
         return released_column(self.search.prepared, wanted, "quasi")
@@ -85,14 +92,17 @@ class _Failure:
 
 def find_ways_out(
     search: Search, solved: SolveResult, table: Source, clock: Clock
-) -> tuple[WayOut, ...]:
-    """At most one of each kind, the mildest first. The kinds take turns, a step at a time."""
-    kinds = (_coarsen, _loosen, _ask_for_less, _leave_out, _allow_rules)
+) -> tuple[SolveResult, tuple[WayOut, ...]]:
+    """At most one of each kind, the mildest first. The kinds take turns, a step at a time.
+
+    If a trial happens to meet the request itself, its result is returned in place of `solved`.
+    """
+    kinds = (_coarsen, _loosen, _ask_for_less, _allow_rules, _leave_out)
     waiting = deque((kind, _Step({}, {}), _Failure(search, solved)) for kind in kinds)
     found: dict[Callable[[_Failure], _Step | None], WayOut] = {}
     while waiting and clock.left:
-        kind, so_far, failure = waiting.popleft()
-        if (step := kind(failure)) is None:
+        kind, so_far, before = waiting.popleft()
+        if kind in found or (step := kind(before)) is None:
             continue
         step = so_far + step
         try:
@@ -100,14 +110,23 @@ def find_ways_out(
         except InputError:  # such as a table that has no rules without the column
             continue
         if outcome.best.shortfall:
-            waiting.append((kind, step, _Failure(tried, outcome)))
+            after = _Failure(tried, outcome)
+            # With one obstacle gone, any kind of step may clear the next.
+            next_kinds = [kind] if after.obstacle == before.obstacle else kinds
+            waiting.extend((each, step, after) for each in next_kinds)
             continue
-        losses = list(step.losses.values())
-        if step.changes.get("budget") == "min":
-            added = len(outcome.problem.unexpected(outcome.best.release))
-            losses = [f"{losses[0]}: a short search needed {counted(added, 'unexpected rule')}"]
-        found[kind] = WayOut(step.changes, "; ".join(losses))
-    return tuple(found[kind] for kind in kinds if kind in found)
+        if step.changes.keys() == {"budget"} and search.problem.accepts(outcome.best.release):
+            return replace(outcome, problem=search.problem, optimal=False), ()
+        found[kind] = _way_out(step, outcome)
+    return solved, tuple(found[kind] for kind in kinds if kind in found)
+
+
+def _way_out(step: _Step, outcome: SolveResult) -> WayOut:
+    losses = dict(step.losses)
+    if "budget" in losses:
+        added = len(outcome.problem.unexpected(outcome.best.release))
+        losses["budget"] += f": a short search needed {counted(added, 'unexpected rule')}"
+    return WayOut(step.changes, "; ".join(losses.values()))
 
 
 def _try(
@@ -119,7 +138,7 @@ def _try(
     trials = _BUDGET_TRIALS if options.budget == "min" else 1
     with refusing_too_many():
         prepared = search.prepared if is_prepared_alike else load(table, options)
-        tried = Search.of(prepared, options, search.rng)
+        tried = Search.of(prepared, options, search.order, search.rng)
         part = clock.part(1, trials * _TRIAL_SHARE * (clock.end - clock.start))
         return tried, tried.first_release(part)
 
@@ -173,7 +192,10 @@ def _lower_quotas(failure: _Failure) -> _Step | None:
     for unmet in failure.unmet:
         match unmet.constraint:
             case HideColumn(column=name, share=asked):
-                within_reach = _REACH_AGAIN * float(asked) * unmet.reached / unmet.needed
+                part = unmet.reached / unmet.needed
+                if part and not failure.solved.impossible:
+                    part = max(part, _LEAST_PART)
+                within_reach = _REACH_AGAIN * part * float(asked)
                 rounded = Context(prec=2, rounding=ROUND_FLOOR).create_decimal(within_reach)
                 shares[name] = float(rounded)
                 loss = f"hiding: only {100 * shares[name]:.2g}% of {name!r} must be hidden"
