@@ -111,7 +111,7 @@ class GroupParams:
             Schedule(
                 temperature=(1.0, 0.15),
                 stiffness=(10.0, 200.0),
-                price_step=(0.5, 0.2),
+                price_step=(2.0, 0.5),
                 exact_penalty=(0.5, 100.0),
                 exact_from=0.7,
             ),

@@ -15,7 +15,8 @@ from mining.compiled import Bits, Codes, Flags, Floats, Ints, entry, inline, low
 class Demands(NamedTuple):
     """Columns are the quasi-identifiers. `Quotas` says which hidden cells count."""
 
-    active: bool
+    any_needs: bool
+    any_deduced: bool
     row_need: Codes
     column_need: Ints
     settles: Flags  # [value, column]
@@ -36,6 +37,7 @@ class Demands(NamedTuple):
         settles = quotas.settles[layout.descriptors][:, places]
         return cls(
             bool(row_need.any() or quotas.column_need[places].any()),
+            False,
             row_need.astype(np.int32),
             quotas.column_need[places],
             np.ascontiguousarray(settles if settles.any() else settles[:0]),
@@ -52,7 +54,7 @@ class Demands(NamedTuple):
             self.deduced[cells] = 2 * self.deduced[cells] + 1
         else:
             self.uncounted[cells] = True
-        return self._replace(active=True)
+        return self._replace(any_deduced=forbidden)
 
 
 @entry

@@ -173,7 +173,7 @@ class _FloorSearch:
         floor, forbidden = self._layout.floor(candidate), problem.formulation.forbids_deducible
         if not problem.accepts(floor):
             return True
-        if forbidden or search.demands.active:
+        if forbidden or search.demands.any_needs:
             undenied = problem.undenied(floor)[:, self._layout.places]
             if (undenied if forbidden else undenied & ~search.demands.uncounted).any():
                 search.demands = search.demands.after_deducing(undenied, forbidden)

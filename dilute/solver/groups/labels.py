@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dilute.solver.bits import ONE
-from mining.compiled import Bits, Codes, Flags, Floats, Ints, inline, lowest_bit, popcount
+from mining.compiled import Bits, Codes, Flags, Floats, Ints, entry, inline, lowest_bit, popcount
 
 
 class Labelling(NamedTuple):
@@ -23,6 +23,7 @@ class Labelling(NamedTuple):
     sizes: Ints  # [column]: of the domain
     weights: Floats
     fixed: Flags  # [column]: no cell may be hidden
+    shaped: Flags  # [column]: is some set of two or more values not allowed?
     ordered: Ints  # [column]: how many leading values form ranges, or 0
     first_shape: Ints  # [column]: where its hierarchy starts in `shapes`
     shapes: Bits  # as labels, smallest first, and ending with the whole domain
@@ -44,13 +45,8 @@ def cover(labelling: Labelling, label: Bits, singles: Codes, salt: int) -> float
     bits = 0.0
     for column in range(len(labelling.sizes)):
         size = width(labelling, label, column)
-        if size > 1 and singles[column]:
-            if labelling.first_shape[column] < labelling.first_shape[column + 1]:
-                size = _cover_by_hierarchy(labelling, label, column)
-            elif labelling.ordered[column]:
-                size = _cover_by_range(labelling, label, column, salt)
-            elif size < labelling.min_set:
-                size = _pad(labelling, label, column, size, salt)
+        if labelling.shaped[column] and size > 1 and singles[column]:
+            size = _round_up(labelling, label, column, salt)
         bits += labelling.weights[column] * labelling.log2[size]
     return bits
 
@@ -81,6 +77,15 @@ def same_label(first: Bits, second: Bits) -> bool:
     for word in range(len(first)):
         difference |= first[word] ^ second[word]
     return not difference
+
+
+@entry  # not inlined, or the sweep would take far longer to compile
+def _round_up(labelling: Labelling, label: Bits, column: int, salt: int) -> int:
+    if labelling.first_shape[column] < labelling.first_shape[column + 1]:
+        return _cover_by_hierarchy(labelling, label, column)
+    if labelling.ordered[column]:
+        return _cover_by_range(labelling, label, column, salt)
+    return _pad(labelling, label, column, salt)
 
 
 @inline
@@ -118,9 +123,9 @@ def _cover_by_range(labelling: Labelling, label: Bits, column: int, salt: int) -
 
 
 @inline
-def _pad(labelling: Labelling, label: Bits, column: int, size: int, salt: int) -> int:
+def _pad(labelling: Labelling, label: Bits, column: int, salt: int) -> int:
     """Add values by the salt, since a fixed order would tell a reader which of them are decoys."""
-    state = np.uint64(salt + column)
+    state, size = np.uint64(salt + column), width(labelling, label, column)
     while size < min(labelling.min_set, labelling.sizes[column]):
         state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
         value = np.int64(state >> np.uint64(33)) % labelling.sizes[column]

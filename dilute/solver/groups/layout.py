@@ -25,6 +25,8 @@ class Grouping(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Layout:
+    """Kinds are sorted by stratum, and then by their cells, the smallest domain first."""
+
     problem: Problem
     groups: Groups
     places: Ints  # of the quasi-identifiers among the problem's columns
@@ -38,8 +40,11 @@ class Layout:
         columns = [problem.original.columns[place] for place in places]
         strata = groups.strata(problem)
         kind = number_alike([strata, *(column.codes for column in columns)], rows)
-        example = np.empty(kind.max() + 1, np.int64)
-        example[kind] = np.arange(rows)
+        example = _examples(kind)
+        by_size = np.argsort([len(column.domain) for column in columns], kind="stable")
+        codes = np.array([columns[column].codes[example] + 1 for column in by_size], np.int32)
+        order = np.lexsort([*codes[::-1], strata[example]])
+        kind, example = np.argsort(order)[kind], example[order]
         columns = [column.take(example) for column in columns]
         secrets = np.array(groups.secrets(problem), np.int32).reshape(-1, rows).T
         first_secret = np.cumsum([0, *(secrets.max(axis=0) + 1)], dtype=np.int64)
@@ -72,8 +77,7 @@ class Layout:
         group_of = self.groups.group_of(self.problem, release)
         if self.groups.lacking(self.problem, group_of).any():
             return None
-        example = np.empty(group_of.max() + 1, np.int64)
-        example[group_of] = np.arange(release.rows)
+        example = _examples(group_of)
         cells = (unpack(release.sup[release.span(place)], release.rows) for place in self.places)
         labels = np.hstack([pack(members[:, example].T) for members in cells])
         return Grouping(group_of.astype(np.int32), labels)
@@ -92,6 +96,13 @@ class Layout:
         return np.asarray(np.log2(np.maximum(self.widths(labels), 1)) @ self.labelling.weights)
 
 
+def _examples(numbers: Ints) -> Ints:
+    """A row for each number."""
+    examples = np.empty(numbers.max() + 1, np.int64)
+    examples[numbers] = np.arange(len(numbers))
+    return examples
+
+
 def _labelling(problem: Problem, places: Ints) -> Labelling:
     formulation, starts = problem.formulation, problem.original.starts
     sizes = np.diff(starts)[places]
@@ -106,6 +117,7 @@ def _labelling(problem: Problem, places: Ints) -> Labelling:
                 shapes.append(np.zeros(64 * first_word[-1], np.bool_))
                 shapes[-1][64 * first_word[column] + np.array(shape)] = True
         first_shape.append(len(shapes))
+    ordered = np.array([formulation.ordered.get(place, 0) for place in places.tolist()])
     return Labelling(
         first_word,
         np.repeat(starts[places], words) + offsets,
@@ -113,7 +125,8 @@ def _labelling(problem: Problem, places: Ints) -> Labelling:
         sizes,
         problem.scores.weights[places],
         formulation.kept[places] | (sizes < formulation.min_set),
-        np.array([formulation.ordered.get(place, 0) for place in places.tolist()]),
+        (ordered > 0) | (np.diff(first_shape) > 0) | (formulation.min_set > 2),
+        ordered,
         np.array(first_shape),
         pack(np.array(shapes, np.bool_).reshape(-1, 64 * first_word[-1])),
         formulation.min_set,

@@ -21,6 +21,7 @@ from dilute.solver.local_search.pricing import PER_STEP, PricedSearch, Stage
 from dilute.solver.params import SearchParams
 
 _SWEEPS_PER_WEIGHING = 2  # burdens follow the prices, which are slower
+_STRETCH = 64  # like rows are visited together, so that their groups stay in the processor's cache
 _PER_CELL = 1e-8  # the work of writing a label's cell into a release
 
 
@@ -42,6 +43,10 @@ class GroupSearch(PricedSearch):
         self.layout, self.demands = layout, Demands.of(layout)
         ordered = layout.labelling.ordered > 0
         self._neighbours = Neighbours.of(layout.population, layout.codes, ordered, rng)
+        stretches = np.array_split(
+            self._neighbours.rows, layout.problem.original.rows // _STRETCH + 1
+        )
+        self._route = np.concatenate([stretches[i] for i in rng.permutation(len(stretches))])
         self._next_row, self.shortfall = 0, 0
         self.forget_candidate()
         self.restart(start)
@@ -63,13 +68,13 @@ class GroupSearch(PricedSearch):
             self.rng.integers(1, 2**63, 1, np.uint64),
             np.empty_like(partition.group_of),
             np.empty_like(partition.label[0]),
-            labelling.gives_choice or bool(partition.decoys.any()),
+            labelling.gives_choice or self.demands.any_needs or bool(partition.decoys.any()),
             float(weights.mean()) if len(weights) else 1.0,
         )
         self._widened = np.zeros(len(partition.size), np.bool_)
         kinds = population.cells[population.kind]
         self._widened[group_of[(partition.label[group_of] != kinds).any(axis=1)]] = True
-        self._burdens, self._weighed_at = np.empty(len(partition.size)), -math.inf
+        self._burdens, self._weighed_at = np.zeros(len(partition.size)), -math.inf
         self._mining_debt = 0.0
 
     def forget_candidate(self) -> None:
@@ -83,7 +88,7 @@ class GroupSearch(PricedSearch):
         super().refresh(margin)
         problem, deduced = self.pool.problem, 0.0
         self._matches = Matches.of(self._penalties, problem.original, problem.formulation.grouped)
-        if self.demands.active:
+        if self.demands.any_needs or self.demands.any_deduced:
             self.shortfall, deduced = recount(self.demands, *self._mover[:2], partition)
         cost = partition.size @ partition.bits + deduced * self.params.schedule.shortfall_penalty
         if cost < self._candidate_cost and self.is_valid():
@@ -100,16 +105,19 @@ class GroupSearch(PricedSearch):
 
     def _sweep(self, stage: Stage, visits: int) -> tuple[int, float]:
         if self.sweeps >= self._weighed_at + _SWEEPS_PER_WEIGHING:
+            weighed = self._burdens[self._widened & (self._burdens != UNKNOWN)]
+            self._usual_burden = max(2 * self._mover.unit, weighed.sum() / max(len(weighed), 1))
             self._burdens[:], self._weighed_at = UNKNOWN, self.sweeps
         penalties = self._penalties._replace(exact=np.float32(stage.exact_penalty))
         state = Sweep(
-            self._mover._replace(uses_decoys=self._mover.uses_decoys or self.demands.active),
+            self._mover,
             self._matches._replace(penalties=penalties),
             self.demands,
             self._widened,
             self._burdens,
+            float(self._usual_burden),
             stage.moves.temperature,
             stage.moves.rewards.shortfall or self.params.schedule.shortfall_penalty,
         )
         first, self._next_row = self._next_row, (self._next_row + visits) % self.release.rows
-        return visits, PER_STEP * sweep(state, first, visits)
+        return visits, PER_STEP * sweep(state, self._route, first, visits)

@@ -15,8 +15,7 @@ def first_groups(layout: Layout) -> Codes:
     problem, groups, population = layout.problem, layout.groups, layout.population
     by_size = np.argsort(layout.labelling.sizes, kind="stable")
     keys = np.vstack([population.stratum, layout.codes[by_size]])
-    order = np.lexsort(keys[::-1])
-    keys, group_of = keys[:, order], np.argsort(order)[population.kind]  # a group's first kind
+    group_of = population.kind.astype(np.int64)  # a group goes by its first kind
     short = np.flatnonzero(groups.lacking(problem, group_of))
     for shared in range(len(keys) - 1, 0, -1):
         while len(short):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dilute.solver.bits import draw
 from dilute.solver.groups.demands import Demands, added_shortfall, settle_demands, tally_demands
-from dilute.solver.groups.labels import copy_label, same_label
+from dilute.solver.groups.labels import copy_label, same_label, width
 from dilute.solver.groups.matches import (
     Matches,
     added_penalty,
@@ -19,10 +19,10 @@ from dilute.solver.groups.matches import (
 from dilute.solver.groups.moves import Mover, propose
 from dilute.solver.groups.partition import NOBODY, is_widened
 from dilute.solver.groups.trial import GROUPS, ROWS, added_bits, close, take_back
-from mining.compiled import Flags, Floats, entry, inline
+from mining.compiled import Codes, Flags, Floats, entry, inline
 
 UNKNOWN = -1.0  # a burden that is yet to be worked out
-_STEPS_PER_TRY = 40  # a step is about the work on one word of a match
+_STEPS_PER_COLUMN = 8  # of a candidate or a demand; a step is about the work on one word of a match
 _MOST_TRIALS = 8  # at a row of a burdened group
 
 
@@ -32,23 +32,24 @@ class Sweep(NamedTuple):
     demands: Demands
     widened: Flags  # [group]
     burdens: Floats  # [group]: the penalties that would go if its rows were not widened
+    usual_burden: float  # a row gets a trial for each of these that its group bears
     temperature: float
     push: float  # the cost of each cell that the demands lack
 
 
 @entry
-def sweep(state: Sweep, first: int, rows: int) -> int:
-    """Go round so many rows from `first`. Return the steps that took."""
-    mover, group_of, steps = state.mover, state.mover.partition.group_of, rows
-    for passed in range(rows):
-        row, trials = (first + passed) % len(group_of), 0
-        while state.widened[group_of[row]] or state.demands.active:
+def sweep(state: Sweep, route: Codes, first: int, rows: int) -> int:
+    """Go round so many rows of the route, from its place `first`. Return the steps that took."""
+    group_of, steps = state.mover.partition.group_of, rows
+    for place in range(first, first + rows):
+        row, trials = route[place % len(route)], 0
+        while state.widened[group_of[row]] or state.demands.any_needs:
             if state.burdens[group_of[row]] == UNKNOWN:
                 steps += _weigh(state, group_of[row])
             burden = state.burdens[group_of[row]]
             steps += _try_change(state, row)
             trials += 1
-            if trials >= min(burden / (2 * mover.unit), _MOST_TRIALS):
+            if trials >= min(burden / state.usual_burden, _MOST_TRIALS):
                 break
     return steps
 
@@ -58,13 +59,14 @@ def _try_change(state: Sweep, row: int) -> int:
     mover, matches, demands = state.mover, state.matches, state.demands
     population, labelling, _, partition, trial, random = mover[:6]
     accepted, tries = propose(mover, row)
-    steps, touched = _STEPS_PER_TRY * tries, trial.groups[: trial.counts[GROUPS]]
+    per_label = _STEPS_PER_COLUMN * len(labelling.sizes)
+    steps, touched = per_label * tries, trial.groups[: trial.counts[GROUPS]]
     allowance = -state.temperature * math.log((draw(random, 1 << 20) + 1) / (1 << 20))
     allowance -= added_bits(trial, partition)
     most_relief = 0.0
     for group in touched:
         most_relief += max(state.burdens[group], 0.0)
-    accepted &= demands.active or allowance + most_relief > 0
+    accepted &= demands.any_needs or allowance + most_relief > 0
     if accepted:
         faults, priced_steps = _tally_trial(state)
         cost = added_penalty(matches) + state.push * (faults + added_shortfall(demands))
@@ -111,10 +113,11 @@ def _tally_trial(state: Sweep) -> tuple[float, int]:
         before, after = trial.label[old], partition.label[group]
         if matches.decision >= 0:
             steps += tally_decision(matches, labelling, row, before, after, matches.after[new])
-        for sign in range(-1, 2 if state.demands.active else -1, 2):
+        for sign in range(-1, 2 if state.demands.any_needs or state.demands.any_deduced else -1, 2):
             label = before if sign < 0 else after
             lacking, deduced = tally_demands(state.demands, population, labelling, row, label, sign)
-            faults, steps = faults + sign * (lacking + deduced), steps + _STEPS_PER_TRY
+            faults += sign * (lacking + deduced)
+            steps += _STEPS_PER_COLUMN * len(labelling.sizes)
     return faults, steps
 
 
@@ -122,13 +125,16 @@ def _tally_trial(state: Sweep) -> tuple[float, int]:
 def _weigh(state: Sweep, group: int) -> int:
     """Work out a group's burden. No change of the group can relieve the penalties by more."""
     population, labelling, _, partition, _, _ = state.mover[:6]
-    matches, row, steps = state.matches, partition.head[group], 0
+    matches, row, steps, deduced = state.matches, partition.head[group], 0, 0.0
     match_label(matches, labelling, partition.label[group], matches.before[0])
     for _ in range(partition.size[group] if state.widened[group] else 0):
         match_label(matches, labelling, population.cells[population.kind[row]], matches.after[0])
         steps += tally(matches, row, matches.before[0], matches.after[0]) + _steps_per_label(state)
+        for column in range(len(labelling.sizes) if state.demands.any_deduced else 0):
+            if width(labelling, partition.label[group], column) > 1:
+                deduced += state.demands.deduced[row, column]
         row = partition.following[row]
-    state.burdens[group] = max(-added_penalty(matches), 0.0)
+    state.burdens[group] = max(-added_penalty(matches), 0.0) + state.push * deduced
     settle_changes(matches, False)
     return steps
 
