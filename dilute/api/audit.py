@@ -23,12 +23,14 @@ from dilute.releases.opening import ReleaseSource, is_release, open_pair, read_m
 from dilute.releases.release import Release
 from dilute.releases.verdict import Verdict
 from dilute.releases.verifying import verify_release
-from dilute.reports.page import render_report
+from dilute.reports.page import Requirement, render_report
 from dilute.tables.files import read_bytes
 from dilute.tables.reading import Source, find_column
 from dilute.tables.sidecars import manifest_path, readme_path
 from dilute.tables.writing import check_target, table_csv, write_atomically
 from mining.table import Table
+
+_ROWS_IN_ORDER_BY_CHANCE = 20  # a sorted release of so few may pair off as it stands
 
 
 @runtime_checkable
@@ -44,6 +46,12 @@ class Optimized(Protocol):
     @property
     def out(self) -> Path | None: ...
 
+    @property
+    def inputs(self) -> Sequence[Source]: ...
+
+    @property
+    def requirements(self) -> Sequence[Requirement]: ...
+
 
 class _Paired(NamedTuple):
     """`widened` is the release with its rows in the order of the original."""
@@ -54,6 +62,7 @@ class _Paired(NamedTuple):
     release: Release
     widened: Table
     pairing_known: bool
+    keeps_order: bool
     verdict: Verdict | None
 
 
@@ -81,8 +90,8 @@ def audit(
     if isinstance(original, Optimized):
         if release is not None or own.given & VerifyOptions.definitions().keys():
             raise InputError("for more releases or other thresholds, give the original table first")
-        chosen, inputs = own, []
-        _check_report(own, [original])
+        chosen, inputs = own, list(original.inputs)
+        _check_report(own, [*inputs, original])
         paired = [_pair_as_made(original)]
     elif release is None:
         raise InputError("give the original and then its release, or a result of optimize")
@@ -94,7 +103,9 @@ def audit(
     found = _examine_all(paired, chosen)
     if own.report:
         files = {name: data for one in paired for name, data in _public_files(one).items()}
-        page = render_report(found, inputs=inputs, files=files)
+        first = paired[0].source
+        asked = first.requirements if isinstance(first, Optimized) else ()
+        page = render_report(found, inputs=inputs, files=files, requirements=asked)
         write_atomically(own.report, page.encode(), private=True)
     return found
 
@@ -118,7 +129,9 @@ def _pair_as_made(result: Optimized) -> _Paired:
     checked = result.published
     widened = checked.table.take(np.argsort(checked.order))
     name = str(result.out or "release")
-    return _Paired(name, result, result.prepared, checked, widened, True, checked.verdict)
+    return _Paired(
+        name, result, result.prepared, checked, widened, True, checked.keeps_order, checked.verdict
+    )
 
 
 def _pair(original: Source, source: ReleaseSource, number: int, options: AuditOptions) -> _Paired:
@@ -140,9 +153,13 @@ def _pair(original: Source, source: ReleaseSource, number: int, options: AuditOp
             f"the rows of {name} do not pair off with the original's, so it is no release of it; "
             "check that the original comes first, or run dilute verify to see what differs"
         )
-    is_true = isinstance(source, Optimized) and bool((partners == np.arange(len(partners))).all())
+    as_they_stand = bool((partners == np.arange(len(partners))).all())
+    if isinstance(source, Optimized):
+        is_true, keeps_order = as_they_stand, source.published.keeps_order
+    else:
+        is_true, keeps_order = False, as_they_stand and len(partners) > _ROWS_IN_ORDER_BY_CHANCE
     widened = shown.table.take(np.argsort(partners))
-    return _Paired(name, source, prepared, release, widened, is_true, verdict)
+    return _Paired(name, source, prepared, release, widened, is_true, keeps_order, verdict)
 
 
 def _examine_all(paired: Sequence[_Paired], options: AuditOptions) -> Audit:
@@ -175,6 +192,7 @@ def _examine(paired: _Paired, options: AuditOptions) -> Audit:
         paired.release.manifest,
         pairing_known=paired.pairing_known,
         rng=np.random.default_rng(options.seed),
+        keeps_order=paired.keeps_order,
         verdict=paired.verdict,
         quasi=columns("quasi"),
         sensitive=columns("sensitive"),

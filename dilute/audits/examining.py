@@ -1,6 +1,7 @@
 """The whole audit of a release whose rows are paired with the original's."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from dilute.audits.crowds import (
 from dilute.audits.guessing import Disclosure, Guesses, score_columns, summarise
 from dilute.audits.hiding import Hiding, mean_by_value
 from dilute.audits.links import find_links
-from dilute.audits.public import PublicReaders
+from dilute.audits.public import PublicReaders, find_range_ends
 from dilute.audits.rates import Scores
 from dilute.audits.results import Audit, DecisionFigures, Protection
 from dilute.audits.rules import RuleRanges
@@ -40,6 +41,7 @@ def examine(
     *,
     pairing_known: bool,
     rng: np.random.Generator,
+    keeps_order: bool = False,
     verdict: Verdict | None = None,
     quasi: Sequence[str] = (),
     sensitive: Sequence[str] = (),
@@ -48,6 +50,7 @@ def examine(
 ) -> Audit:
     """Audit `widened`, whose rows are in the order of `prepared.table`.
 
+    `keeps_order` says that the release's file has that order too.
     Give the `verdict` of the release's check, if it had one; without, only its rules are judged.
     `quasi` and `sensitive` replace the manifest's. Samples are sized to need about `seconds` on
     one core or, given a `clock`, to be done when it has run for so long.
@@ -64,13 +67,15 @@ def examine(
     is_checked = verdict is not None and verdict.valid and manifest.no_deducible_cells
     if verdict is None:
         verdict, _ = compare_rules(hiding.original, hiding.widened, manifest)
-    deducible = {} if is_checked else _count_deducible(hiding, after, manifest)
+    # A release that breaks its budget has no witness. Its reader is taken to know by how much.
+    known = replace(manifest, budget=max(manifest.budget, len(verdict.unexpected)))
+    deducible = {} if is_checked else _count_deducible(hiding, after, known)
     crowds, identification = _measure_people(prepared, widened, quasi, targets, rng, time)
 
     guessed = [name for name in targets if name in hiding.original.names]
     studied = hiding.narrowed(_MOST_COLUMNS, guessed, rng)
     links = find_links(studied, rng, time)
-    public = PublicReaders.of(after, manifest, rng, time)
+    public = PublicReaders.of(after, known, rng, time)
     utility = measure_utility(hiding.original, public.sample, decision, verdict, rng)
     names = studied.original.names
     by_index = score_columns(studied, guessed, public, rng, time)
@@ -88,6 +93,7 @@ def examine(
         manifest=manifest,
         verdict=verdict,
         pairing_known=pairing_known,
+        keeps_order=keeps_order,
         columns=columns,
         bare_columns=hiding.bare_columns(),
         rows_with_nothing_hidden=hiding.rows_with_nothing_hidden(),
@@ -100,6 +106,7 @@ def examine(
         },
         by_decision=_by_decision(hiding, decision, scores, crowds, identification),
         utility=utility,
+        range_ends=tuple(find_range_ends(hiding, manifest.recipe.ranked)),
         links=links,
         rules=RuleRanges.of(verdict.rules, after),
         steps=prepared.steps,

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from dilute.audits.datasets import Dataset, code_counts
+from dilute.audits.hiding import Hiding
 from dilute.audits.rates import Scores
 from dilute.audits.timing import Allowance
 from dilute.releases.manifest import Manifest
@@ -21,6 +22,17 @@ _TIME_SHARE = 0.25  # of what the audit has left, for draws after the first
 _SECONDS_PER_DRAW, _SECONDS_PER_CELL = 0.01, 6e-7  # as on long tables whose rules are tight
 _SECONDS_PER_CALIBRATED_CELL, _MOST_CALIBRATED_ROWS = 3e-6, 100_000
 _MOST_WEIGHTS = 50_000_000  # rows times values, for memory's sake
+
+
+@dataclass(frozen=True)
+class RangeEnds:
+    """Of an ordered column's hidden `cells` with `size` members, the shares true at each end."""
+
+    column: str
+    size: int
+    cells: int
+    low: float
+    high: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +84,24 @@ class PublicReaders:
             picked = self.likeliest[released.name].codes[cells.rows]
             preferences["with_counts"] = 1.0 * (picked[:, None] == values)
         return {reader: cells.score_values(liked) for reader, liked in preferences.items()}
+
+
+def find_range_ends(hiding: Hiding, ordered: Mapping[str, int]) -> Iterator[RangeEnds]:
+    """Size by size, since a habit in sets of three is lost among the many sets of two."""
+    for old, new, hidden in zip(
+        hiding.original.columns, hiding.widened.columns, hiding.hidden, strict=True
+    ):
+        if not (count := ordered.get(old.name)):
+            continue
+        ranked, sets = new.sets[:, :count], new.codes[hidden] - len(new.domain)
+        is_range = ~new.sets[:, count:].any(axis=1)
+        sizes = np.where(is_range, ranked.sum(axis=1), 0)[sets]
+        ends = ranked.argmax(axis=1), count - 1 - ranked[:, ::-1].argmax(axis=1)
+        cells = np.bincount(sizes)
+        low, high = (np.bincount(sizes, end[sets] == old.codes[hidden]) for end in ends)
+        for size in np.unique(sizes[sizes > 0]).tolist():
+            shares = float(low[size] / cells[size]), float(high[size] / cells[size])
+            yield RangeEnds(old.name, size, int(cells[size]), *shares)
 
 
 def _likeliest(release: Blocks, weights: Floats) -> Table:

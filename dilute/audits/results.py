@@ -14,6 +14,7 @@ from dilute.audits.crowds import Crowds, Groups, Identification
 from dilute.audits.guessing import Disclosure, Guesses
 from dilute.audits.hiding import Hiding
 from dilute.audits.links import Link
+from dilute.audits.public import RangeEnds
 from dilute.audits.rules import RuleRanges, closest_to_passing
 from dilute.audits.utility import Utility
 from dilute.releases.manifest import Manifest
@@ -107,6 +108,7 @@ class Audit(Protection):
     manifest: Manifest
     verdict: Verdict
     pairing_known: bool
+    keeps_order: bool
     columns: dict[str, Protection]
     bare_columns: tuple[str, ...]
     rows_with_nothing_hidden: int
@@ -116,6 +118,7 @@ class Audit(Protection):
     disclosure: dict[str, Disclosure]
     by_decision: dict[str, DecisionFigures]
     utility: Utility
+    range_ends: tuple[RangeEnds, ...]
     links: tuple[Link, ...]
     rules: RuleRanges
     steps: tuple[str, ...]
@@ -171,6 +174,7 @@ class Audit(Protection):
             "valid": self.valid,
             "faults": list(self.verdict.faults),
             "pairing": "true" if self.pairing_known else "drawn",
+            "keeps_order": self.keeps_order,
             "rows": self.rows,
             **super().to_json(),
             "decision": self.decision,
@@ -184,6 +188,7 @@ class Audit(Protection):
             "by_decision": {value: asdict(rows) for value, rows in self.by_decision.items()},
             "utility": asdict(self.utility),
             "columns": {name: column.to_json() for name, column in self.columns.items()},
+            "range_ends": [asdict(ends) for ends in self.range_ends],
             "links": [link.to_json() for link in self.links],
             "unexpected_rules": len(self.verdict.unexpected),
             "lost_rules": len(self.verdict.lost),

@@ -25,6 +25,7 @@ PUBLIC_READERS = {
 }
 _MUCH_DISCLOSED = 0.05  # more of a column's values guessed than were it blank
 _UNEQUAL_RATIO, _LEAST_COMPARED_ROWS = 0.5, 30  # of the hidden shares of two decisions
+_HABIT_OVER_CHANCE, _LEAST_HABIT_CELLS = 0.25, 50  # at one end of ranges
 _MOST_NAMED = 4
 
 
@@ -158,6 +159,11 @@ def concerns(audit: Audit) -> list[str]:
 
 
 def _about_releases(audit: Audit) -> Iterator[str]:
+    if audit.keeps_order:
+        yield (
+            "The rows are in the original's order, so a row's place tells whose it is. Do not "
+            "publish them in that order."
+        )
     if broken := [str(other.name) for other in audit.others if not other.valid]:
         yield f"The guarantee does not hold for {listed(broken)}."
     if together := audit.intersection:
@@ -236,6 +242,14 @@ def _about_guesses(audit: Audit) -> Iterator[str]:
     ]
     if easy:
         yield f"Hidden but guessed at least {percent(EASY_GUESS)} of the time: {listed(easy)}."
+    habits = [
+        f"the {end} end of {percent(share)} of {ends.column}'s sets of {ends.size}"
+        for ends in audit.range_ends
+        for end, share in (("low", ends.low), ("high", ends.high))
+        if ends.cells >= _LEAST_HABIT_CELLS and share >= 1 / ends.size + _HABIT_OVER_CHANCE
+    ]
+    if habits:
+        yield f"Ranges point at the truth, which is {listed(habits)}."
     if cells := audit.cells_guessed_from_counts:
         yield (
             f"The published counts let a reader of the public files guess about {cells:,} more of "

@@ -115,6 +115,7 @@ class Result:
             self.published.manifest,
             pairing_known=True,
             rng=np.random.default_rng(self.seed),
+            keeps_order=self.published.keeps_order,
             verdict=self.published.verdict,
             sensitive=list(self.glance.disclosure),
             seconds=seconds,

@@ -1,6 +1,7 @@
 """`dilute.audit` and `dilute audit`, on files."""
 
 import hashlib
+import html
 import json
 import os
 from pathlib import Path
@@ -151,7 +152,13 @@ def test_a_person_column_can_be_named_for_any_release():
 
 def test_a_result_is_audited_with_its_true_pairing():
     result = dilute.optimize(
-        ORIGINAL, **OPTIONS, objective="cells", work_limit=0.1, seed=0, out="made.csv"
+        ORIGINAL,
+        **OPTIONS,
+        hide="pet=0.1",
+        objective="cells",
+        work_limit=0.1,
+        seed=0,
+        out="made.csv",
     )
     alone, beside = dilute.audit(result, report="page.html"), dilute.audit(ORIGINAL, result)
     assert alone.to_json() == beside.to_json() | {"release": "made.csv"}
@@ -159,6 +166,7 @@ def test_a_result_is_audited_with_its_true_pairing():
     assert (
         hashlib.sha256(Path("made.csv").read_bytes()).hexdigest() in Path("page.html").read_text()
     )
+    assert f"<bdi>{result.requirements[0].asked}<" in html.unescape(Path("page.html").read_text())
     assert not dilute.audit(ORIGINAL, result.release).pairing_known
     with pytest.raises(dilute.InputError, match="is an input"):
         dilute.audit(result, report="made.csv", force=True)
@@ -173,3 +181,9 @@ def test_a_notebook_shows_figures_and_names_as_text():
     assert shown.count("&lt;b&gt;pet") == 2  # as a bare column, and in the table
     assert "<b>pet" not in shown
     assert "eel" not in shown
+
+
+def test_a_release_in_the_originals_order_is_called_out():
+    frame = pd.concat([ORIGINAL] * 3)
+    assert dilute.audit(frame, frame, **OPTIONS).keeps_order
+    assert not dilute.audit(frame, frame.sort_values("town"), **OPTIONS).keeps_order

@@ -1,10 +1,12 @@
 from collections import Counter
+from dataclasses import astuple
 
 import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 from dilute.audits.forest import forest_votes
+from dilute.audits.wording import concerns
 from dilute.witnesses import make_counts
 from mining.apriori import minimal_rules
 from mining.blocks import Blocks
@@ -121,3 +123,15 @@ def test_published_counts_cost_the_cells_that_they_give_away():
     assert audit_of(hiding).cells_guessed_from_counts is None
     audit = audit_of(hiding, stated={"counts": counts})
     assert audit.cells_guessed_from_counts == pytest.approx(1000, abs=150)
+
+
+def test_a_habit_in_ranges_of_one_size_is_named():
+    original = {"v": list("1" * 60 + "2" * 200 + "3" * 200), "d": list("01" * 230)}
+    audit = audit_of(hiding_of(original, {"v": [set("123")] * 60 + [set("23")] * 400}), ordered="v")
+    assert [astuple(ends) for ends in audit.range_ends] == [
+        ("v", 2, 400, 0.5, 0.5),
+        ("v", 3, 60, 1, 0),
+    ]
+    assert "Ranges point at the truth, which is the low end of 100% of v's sets of 3." in concerns(
+        audit
+    )
