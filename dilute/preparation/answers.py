@@ -9,15 +9,17 @@ from itertools import pairwise
 
 import numpy as np
 
+from dilute.preparation.identifiers import why_personal
 from dilute.preparation.profile import Profile
 from dilute.tables.cells import BLANK, spelling_key
 from mining.table import UNKNOWN, Column
 
 YES, NO = "yes", "no"
 
-_SEPARATORS = (";", "|", "\n", ",", " ")
+_SEPARATORS = (";", "|", "\n", ",", " / ", "\u3001", "\uff0c", "\uff1b", " ")
 _MOST_ANSWERS = 40
 _LEAST_COVERED = 0.8  # of all mentions, by common answers; the rest are written in
+_SLIPS = 0.02
 _LEAST_UNSORTED_PAIRS = 30  # among so many fractions, some would be like 2,2
 
 
@@ -54,7 +56,8 @@ def find_answers(profile: Profile, min_count: int) -> list[Answer]:
         common = sorted(text for text, count in rows.items() if count >= min_count)
         if sum(rows[text] for text in common) >= _LEAST_COVERED * rows.total():
             texts = {spelling_key(text): text for text in common}.values()
-            if 2 <= len(texts) <= _MOST_ANSWERS:
+            are_personal = why_personal(Profile(Column.of(column.name, texts)))
+            if 2 <= len(texts) <= _MOST_ANSWERS and not (are_personal or why_personal(profile)):
                 return [Answer(column.name, separator, text) for text in texts]
     return []
 
@@ -75,7 +78,7 @@ def _are_lists(cells: list[list[str]], separator: str) -> bool:
     lists = [cell for cell in cells if len(cell) > 1]
     if len(lists) < 3 or len({len(cell) for cell in cells}) < 2:
         return False
-    if any(len(set(cell)) < len(cell) for cell in lists):
+    if sum(len(set(cell)) < len(cell) for cell in lists) > _SLIPS * len(lists):
         return False
     mentions = Counter(part for cell in lists for part in cell)
     repeated = {part for part, count in mentions.items() if count > 1}

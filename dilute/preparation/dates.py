@@ -1,7 +1,7 @@
 """Dates in their usual spellings, as days since 1970."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import numpy as np
@@ -58,11 +58,13 @@ def parse_dates(
     return np.asarray(days[codes])
 
 
-def likeliest_language(texts: Iterable[str]) -> str | None:
+def likeliest_language(texts: Sequence[str]) -> str | None:
     """The language that has months for most of the words in these dates, if they have words."""
     words = {word for text in texts for word in _WORD.findall(fold(text[:100]))}
     if not 0 < len(words) <= _MOST_WORDS:
         return None
+    if len(words) < 3 and not any(re.search(r"\d\D+\d", text) for text in texts):
+        return None  # STU1001 is a student, though it could be November in Croatian
     long = [word for word in words if len(word) > 2]
     if not long:
         return "en"

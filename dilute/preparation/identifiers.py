@@ -30,15 +30,12 @@ _OTHER_SHAPES = {
     "street addresses": r"(?is)\d+\w? (?!wheel).+ (street|st|road|rd|avenue|ave|lane|drive)\b.*",
 }
 _FULL_NAME = r"[^\W\d][^\s\d]*( [^\s\d]+){1,3}"
-_NUMBERED_LABEL = r"(?=\S*\d{3})\S*[^\W\d_]\S*|[\d/-]{5,}"  # such as CE899, unlike E11.9
-_MOST_LABEL_SHARE = 0.1  # of the rows, for one name or number; real categories are less even
+_NUMBERED_LABEL = r"(?=\S*\d{3})\S*[^\W\d_]\S*|[\d/-]{4,}"  # such as CE899, unlike E11.9
 
 
 def why_identifying(profile: Profile) -> str | None:
     """What makes this column unfit for release, if anything."""
-    if not len(profile.filled) or (
-        _holds_dates(profile) and not _heading_names_identifier(profile)
-    ):
+    if not len(profile.filled) or (profile.holds_dates and not _heading_names_identifier(profile)):
         return None
     if reason := why_personal(profile) or _shape_among(_OTHER_SHAPES, profile):
         return reason
@@ -51,7 +48,7 @@ def why_identifying(profile: Profile) -> str | None:
 
 def why_personal(profile: Profile) -> str | None:
     """What the values are, if they are of a kind that each belongs to one person."""
-    if not len(profile.filled) or _holds_dates(profile):
+    if not len(profile.filled) or profile.holds_dates:
         return None
     return _shape_among(_PERSONAL_SHAPES, profile) or (NAMES if _holds_names(profile) else None)
 
@@ -65,7 +62,7 @@ def heading_numbers_people(profile: Profile) -> bool:
 def is_key(profile: Profile) -> bool:
     """Does each value stand for one thing, which may be a person, rather than for a place?"""
     words = profile.words
-    if not words or _holds_dates(profile) or vocabulary.CONTACTS.intersection(words):
+    if not words or profile.holds_dates or vocabulary.CONTACTS.intersection(words):
         return False
     is_headed = (words[0] == "id" or words[-1] in vocabulary.KEYS) and _heading_names_identifier(
         profile
@@ -75,17 +72,19 @@ def is_key(profile: Profile) -> bool:
 
 def looks_like_labels(profile: Profile) -> bool:
     """Could these be people's names or numbers, in any language?"""
+    if profile.holds_dates:
+        return False
     if profile.measure:
         are_long = (
             profile.share_matching(r"\d{4,}[1-9]") > 0.5 and len(set(map(len, profile.sample))) == 1
         )
         return are_long or (holds_codes(profile) and profile.share_matching(r"\d+") == 1)
-    return look_like_full_names(profile) or profile.share_matching(r"\D*\d\d+\D*") >= 0.9
+    return look_like_full_names(profile) or profile.share_matching(r"[^\d\s]*\d\d+[^\d\s]*") >= 0.9
 
 
 def holds_codes(profile: Profile) -> bool:
     """Are these digits labels, such as 007 or a diagnosis, rather than amounts?"""
-    if profile.share_matching(r"\d+(\.\d+)?") < 0.8 or _holds_dates(profile):
+    if profile.share_matching(r"\d+(\.\d+)?") < 0.8 or profile.holds_dates:
         return False
     is_named_so = vocabulary.CODES.intersection(profile.words[-1:])
     return bool(is_named_so) or profile.share_matching(r"0\d\d+") > 0 or _are_scattered(profile)
@@ -111,17 +110,17 @@ def _are_scattered(profile: Profile) -> bool:
     return is_sparse and widths.max() >= 0.8 * len(parts) and not (is_round or are_fractions)
 
 
-def _holds_dates(profile: Profile) -> bool:
-    return profile.measure is not None and profile.measure.is_date
-
-
 def _shape_among(shapes: dict[str, str], profile: Profile) -> str | None:
     return next((k for k, shape in shapes.items() if profile.share_matching(shape) >= 0.5), None)
 
 
 def _each_covers_few(profile: Profile) -> bool:
+    """Among many diagnoses or job titles a few are far commoner than most. Among people none is."""
     counts = profile.counts[profile.filled]
-    return len(counts) > 2 * FEW and counts.max() < _MOST_LABEL_SHARE * counts.sum()
+    if len(counts) <= 2 * FEW or profile.says(vocabulary.ANY_FACT | vocabulary.SENSITIVE):
+        return False
+    share = counts.max() / counts.sum()
+    return bool(share < 0.02 or (share < 0.1 and counts.max() <= 8 * np.median(counts)))
 
 
 def _holds_numbered_labels(profile: Profile) -> bool:
@@ -148,7 +147,7 @@ def _holds_names(profile: Profile) -> bool:
     if named >= 0.4 and (distinct > 2 or are_full):
         return True
     if look_like_full_names(profile) and _each_covers_few(profile):
-        return not profile.says(vocabulary.ANY_FACT)  # such as job titles
+        return True
     if sum(text[0].isupper() for text in profile.sample) < 0.8 * distinct:
         return False
     if last_word in vocabulary.NAMED_PEOPLE:

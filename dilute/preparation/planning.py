@@ -10,7 +10,6 @@ from dilute.preparation.answers import YES, Answer, find_answers
 from dilute.preparation.choices import Choice, find_decision, gather_choices, named_columns
 from dilute.preparation.copies import find_twins, follows_up, settles
 from dilute.preparation.hierarchies import read_groups
-from dilute.preparation.identifiers import why_personal
 from dilute.preparation.limits import check_width
 from dilute.preparation.orders import put_in_order
 from dilute.preparation.people import find_person, number_people
@@ -38,7 +37,7 @@ def plan(read: Table, options: TableOptions, *, to_publish: bool) -> Plan:
     check_width(sum(not choice.drop for choice in choices.values()))
     questions = {answer.question for answer in answers.values()}
     profiles = _profiles(raw, choices, questions)
-    if person := _person(raw, profiles, choices, {decision, *questions}, options):
+    if person := _person(profiles, choices, {decision, *questions}, options):
         people = number_people(raw[person])
         profiles = {name: p.counting(people) for name, p in profiles.items()}
         policy = Policy.of(len(read), options, int(people.max()) + 1)
@@ -78,9 +77,8 @@ def _with_answers(
     columns: list[Column] = []
     answers: dict[str, Answer] = {}
     for column in read.columns:
-        profile = Profile(column)
-        found = [] if column.name in whole else find_answers(profile, min_count)
-        if found and (why_personal(profile) or any(a.heading in read.names for a in found)):
+        found = [] if column.name in whole else find_answers(Profile(column), min_count)
+        if any(answer.heading in read.names for answer in found):
             found = []
         columns += [column, *(answer.column(column) for answer in found)]
         answers |= {answer.heading: answer for answer in found}
@@ -98,7 +96,6 @@ def _profiles(raw: Table, choices: dict[str, Choice], questions: set[str]) -> di
 
 
 def _person(
-    raw: Table,
     profiles: dict[str, Profile],
     choices: dict[str, Choice],
     ruled_out: set[str],
@@ -108,7 +105,7 @@ def _person(
     if options.person is not None or options.as_is:
         return given
     free = (n for n, choice in choices.items() if n not in ruled_out and not choice.wants_release)
-    return find_person([profiles[name] for name in free], raw)
+    return find_person([profiles[name] for name in free], list(profiles.values()))
 
 
 def _check_decision(role: Role, choice: Choice, person: Role | None) -> None:

@@ -71,6 +71,10 @@ class Profile:
     def is_of_birth(self) -> bool:
         return any(map(vocabulary.BIRTH.fullmatch, self.words))
 
+    @property
+    def holds_dates(self) -> bool:
+        return self.measure is not None and self.measure.is_date
+
     @cached_property
     def counts(self) -> Ints:
         """How many people have each value."""

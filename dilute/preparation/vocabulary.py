@@ -22,7 +22,8 @@ KINDS = _words("type kind brand model status plan service")
 NOTES = _words("comment comments note notes remark remarks description feedback text message")
 CONTACTS = _words(
     """address street email mail phone telephone tel mobile fax zip zipcode postcode postal
-    plz ip url website plate licence license passport iban account login handle"""
+    plz postleitzahl postnummer postinumero pocztowy cep
+    ip url website plate licence license passport iban account login handle"""
 )
 
 # Headings that name people, that may name or describe them, and that may number them.

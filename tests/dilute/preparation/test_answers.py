@@ -41,6 +41,12 @@ def test_rare_answers_stay_private_and_options_can_name_the_rest():
     assert "Q" in prepare(frame, category="Q").table.names
 
 
+def test_lists_of_names_give_no_headings():
+    names = ["Anna Okafor", "Omar Haddad", "Peter Moreau", "Maria Baptiste"]
+    cells = draws(lambda r: "; ".join(r.sample(names, r.randint(1, 3))))
+    assert "Okafor" not in public_part(prepare(frame_with(Q=cells)))
+
+
 @pytest.mark.parametrize(
     "values",
     [

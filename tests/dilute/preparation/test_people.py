@@ -11,6 +11,7 @@ LABELS = {
     "counter": lambda p: p + 1,
     "long number": lambda p: random.Random(p).randrange(100_000, 999_999),
     "code": lambda p: f"{chr(65 + p % 26)}{random.Random(p).randrange(100, 999)}",
+    "like a month": lambda p: f"STU{2000 + p}",
     "short code": lambda p: f"B{p + 1:02}",
     "full name": lambda p: f"{FAMILY[p % 8]} {GIVEN[p // 8]}",
     "one word": lambda p: "王李张刘陈杨赵黄"[p % 8] + "伟芳娜敏静丽强磊"[p // 8],
@@ -55,6 +56,17 @@ def test_even_a_few_people_with_many_rows(label):
     assert same_people(prepare(frame).people, owners)
 
 
+@pytest.mark.parametrize("label", ["counter", "one word"])
+@pytest.mark.parametrize("with_birth_dates", [False, True])
+def test_short_runs_or_birth_dates_are_evidence_enough(label, with_birth_dates):
+    def born(person):
+        return f"{random.Random(person).randint(1940, 2000)}-05-{person % 28 + 1}"
+
+    frame, owners = visits(label, shuffled=with_birth_dates, nap=born)
+    frame = frame[["d", "noise", "Beteg", *["nap"] * with_birth_dates]]
+    assert same_people(prepare(frame).people, owners)
+
+
 def test_rarity_counts_people():
     frame, owners = visits("code", job=lambda p: "judge" if p < 2 else "ab"[p % 2])
     frame["kg"] = [200 + row if p == 0 else 60 + row % 3 for row, p in enumerate(owners)]
@@ -96,10 +108,12 @@ def test_what_repeats_is_not_always_a_person():
         age=draws(lambda r: r.randint(18, 80), 900, seed=1),
         doctor=draws(lambda r: LABELS["full name"](r.randrange(40)), 900, seed=2),
         store_id=draws(lambda r: r.randrange(20), 900, seed=3),
+        kód=draws(lambda r: f"K{100 + min(int(r.expovariate(0.09)), 60)}", 900, seed=6),
         position=draws(lambda r: f"{r.choice(FAMILY)} {r.choice(GIVEN)}", 900, seed=5),
         icd=draws(lambda r: f"E{r.randint(10, 49)}.9", 900, seed=4),
     )
-    for table in (frame, frame.sort_values("age")):
+    frame["nap"] = draws(lambda r: r.randint(20200101, 20200131), 900, seed=7)
+    for table in (frame, frame.sort_values("age"), frame.sort_values("nap")):
         prepared = prepare(table)
         assert prepared.people is None
         assert set(frame) - set(prepared.table.names) == {"doctor", "store_id"}
