@@ -68,6 +68,12 @@ def test_partial_dependencies_stay():
     assert not left_out(frame)
 
 
+def test_a_monthly_index_is_no_band_of_the_month():
+    periods = draws(lambda r: r.randrange(26), 4000)
+    index = [round(92 + period * 7 % 26 / 9, 3) for period in periods]
+    assert not left_out(frame_with(month=["abcdefghijkl"[p % 12] for p in periods], index=index))
+
+
 @pytest.mark.parametrize("nothing", ["", "?"])
 @pytest.mark.parametrize("decisions", [["no", "yes"], ["stayed", "left", "fired"]])
 def test_a_reason_that_is_blank_for_one_decision_is_left_out(decisions, nothing):
