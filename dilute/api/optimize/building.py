@@ -25,7 +25,6 @@ from dilute.problem.constraints import (
 )
 from dilute.problem.objectives import OBJECTIVES
 from dilute.problem.problem import Problem
-from dilute.tables.reading import find_column
 from mining.blocks import Blocks, pack, unpack
 from mining.compiled import Bits, Ints
 from mining.table import Column, Table
@@ -34,7 +33,7 @@ from mining.table import Column, Table
 def build_problem(prepared: Prepared, options: SearchOptions, order: Ints) -> Problem:
     """The solver gets the rows in a random `order`, so that their own leaves no trace."""
     options.check_groups()
-    weights = {released_column(prepared, name, "weight"): w for name, w in options.weight}
+    weights = {prepared.released_name(name, "weight"): w for name, w in options.weight}
     return Problem.of(
         shuffled(prepared, prepared.table, order),
         options.thresholds(),
@@ -62,21 +61,10 @@ def unshuffled(prepared: Prepared, release: Blocks, order: Ints) -> Table:
     )
 
 
-def released_column(prepared: Prepared, wanted: str, option: str) -> str:
-    name = find_column(
-        dict.fromkeys((*prepared.raw.names, *prepared.table.names)), wanted, named(option)
-    )
-    if name not in prepared.table.names:
-        raise InputError(
-            f"{named(option)} names {name!r}, which is left out of the release; drop it"
-        )
-    return name
-
-
 def _constraints(prepared: Prepared, options: SearchOptions, order: Ints) -> Iterator[Constraint]:
     """Constants take no part in rules, so the solver never sees them."""
     mined = prepared.mined.names
-    kept = [released_column(prepared, name, "keep") for name in options.keep]
+    kept = [prepared.released_name(name, "keep") for name in options.keep]
     yield from (KeepColumn(name) for name in dict.fromkeys(kept) if name in mined)
     if options.keep_certain:
         yield KeepCertain()
@@ -87,7 +75,7 @@ def _constraints(prepared: Prepared, options: SearchOptions, order: Ints) -> Ite
             yield Hierarchy(name, prepared.hierarchies[name])
         elif name in prepared.ordered:
             yield Ranges(name, prepared.ordered[name])
-    for name, share in {released_column(prepared, n, "hide"): s for n, s in options.hide}.items():
+    for name, share in {prepared.released_name(n, "hide"): s for n, s in options.hide}.items():
         if share:
             _check_hideable(name, kept, mined)
             yield HideColumn(name, share)
@@ -102,13 +90,13 @@ def _constraints(prepared: Prepared, options: SearchOptions, order: Ints) -> Ite
     if options.quasi:
         yield _groups(prepared, options, order)
     if OBJECTIVES[options.objective].sign > 0:  # to lose the least, hide only what is asked
-        sensitive = (released_column(prepared, name, "sensitive") for name in options.sensitive)
+        sensitive = (prepared.released_name(name, "sensitive") for name in options.sensitive)
         yield from (HideFirst(name) for name in sensitive if name in mined and name not in kept)
 
 
 def _groups(prepared: Prepared, options: SearchOptions, order: Ints) -> Groups:
     quasi, sensitive = (
-        tuple(dict.fromkeys(released_column(prepared, name, option) for name in names))
+        tuple(dict.fromkeys(prepared.released_name(name, option) for name in names))
         for option, names in (("quasi", options.quasi), ("sensitive", options.sensitive))
     )
     for column in (prepared.table[name] for name in sensitive):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dilute.api.optimize.building import released_column, shuffled, unshuffled
+from dilute.api.optimize.building import shuffled, unshuffled
 from dilute.api.optimize.result import Result
 from dilute.api.optimize.search import Search
 from dilute.api.optimize.warm_start import WarmStart
@@ -38,7 +38,7 @@ def check(
         publish_counts=options.publish_counts,
         faults=lambda table: problem.faults(shuffled(prepared, table, order)),
     )
-    sensitive = [released_column(prepared, name, "sensitive") for name in options.sensitive]
+    sensitive = [prepared.released_name(name, "sensitive") for name in options.sensitive]
     groups = None
     if stated := manifest.groups:
         people = np.arange(len(widened)) if prepared.people is None else prepared.people

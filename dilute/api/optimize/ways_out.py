@@ -12,7 +12,6 @@ from decimal import ROUND_FLOOR, Context
 from functools import cached_property
 from typing import Any
 
-from dilute.api.optimize.building import released_column
 from dilute.api.optimize.search import Search, budget_may_help
 from dilute.audits.wording import counted
 from dilute.clock import Clock
@@ -66,7 +65,7 @@ class _Failure:
         return self.lacks_groups, budget_may_help(self.solved.problem)
 
     def column(self, wanted: str) -> str:
-        return released_column(self.search.prepared, wanted, "quasi")
+        return self.search.prepared.released_name(wanted, "quasi")
 
     def quasi_by_detail(self) -> list[str]:
         """The quasi-identifiers that could go or be coarsened, with the most values first."""
