@@ -20,7 +20,7 @@ import dilute
 from experiments.output import parser, print_table
 from experiments.runs import benchmarks
 from tests import oracles
-from tests.witnessing import Case
+from tests.witnessing import Case, released_rows
 
 REFEREED = ("paper", "lenses", "breast-cancer", "votes")
 TINY_TABLES = 60
@@ -64,9 +64,7 @@ def attack(table, support, accuracy, seed):
     result = dilute.optimize(
         table, decision=table.columns[-1], work_limit=0.3, seed=seed, **options
     )
-    rows = [
-        [frozenset(cell.strip("{}").split("|")) for cell in row] for row in result.release.values
-    ]
+    rows = released_rows(result.release)
     case = Case(rows, Fraction(support), Fraction(accuracy), max_length=3)
     hidden = [(r, c) for r, row in enumerate(rows) for c, cell in enumerate(row) if len(cell) > 1]
     rules = case.rules(rows)

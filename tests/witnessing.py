@@ -35,10 +35,12 @@ class Case:
         every = oracles.implications([tuple(map(frozenset, self.domains()))], self.max_length)
         return oracles.minimal({rule for rule in every if self._is_possible(tables, rule)})
 
+    def narrowings(self):
+        return product(*(product(*map(_narrowings, row)) for row in self.rows))
+
     def witnesses(self):
         rules = self.rules(self.rows)
-        choices = (product(*map(_narrowings, row)) for row in self.rows)
-        return [table for table in product(*choices) if self.is_witness(table, rules)]
+        return [table for table in self.narrowings() if self.is_witness(table, rules)]
 
     def is_witness(self, table, rules):
         counts = Counter((c, min(cell)) for row in table for c, cell in enumerate(row) if cell)
@@ -56,13 +58,16 @@ class Case:
 
     def deducible(self):
         """The (row, column) of each set on which all witnesses agree."""
-        witnesses = self.witnesses()
-        return {
-            (r, c)
-            for r, row in enumerate(self.rows)
-            for c, cell in enumerate(row)
-            if cell and len(cell) > 1 and len({table[r][c] for table in witnesses}) < 2
-        }
+        rules, first = self.rules(self.rows), None
+        cells = product(range(len(self.rows)), range(len(self.rows[0])))
+        agreed = {(r, c) for r, c in cells if len(self.rows[r][c] or ()) > 1}
+        for table in self.narrowings():
+            differing = {(r, c) for r, c in agreed if first and table[r][c] != first[r][c]}
+            if (differing or not first) and self.is_witness(table, rules):
+                first, agreed = first or table, agreed - differing
+            if not agreed:
+                break
+        return agreed
 
     def _derived(self, rows):
         domains = self.domains()
@@ -71,6 +76,14 @@ class Case:
 
     def _is_possible(self, tables, rule):
         return any(oracles.passes(t, rule, self.support, self.accuracy, self.min_z) for t in tables)
+
+
+def released_rows(frame):
+    """The rows of a release whose values need no escapes."""
+    return [
+        [None if cell == "?" else frozenset(cell.strip("{}").split("|")) for cell in row]
+        for row in frame.to_numpy()
+    ]
 
 
 def _narrowings(cell):
