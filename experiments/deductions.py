@@ -2,7 +2,8 @@
 
 The reader supposes that every decoy could be swapped into the original without losing a rule,
 drops the witnesses in which that fails, and answers for each cell on which the rest agree. Against
-a program that chose its decoys by that test, every answer would be right.
+a program that chose its decoys by that test, every answer would be right. Beside it stands a guess,
+for the same cells, of the value that is commonest among all witnesses.
 """
 
 import json
@@ -33,8 +34,9 @@ def refereed(shared, table, release, options, *more):
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
-def show_referee(shared, folder):
-    rows, release = [], folder / "release.csv"
+def show_referee(shared):
+    folder = tempfile.TemporaryDirectory()
+    rows, release = [], Path(folder.name) / "release.csv"
     for name in REFEREED:
         benchmark = benchmarks(shared)[name]
         rows.append([name])
@@ -43,6 +45,7 @@ def show_referee(shared, folder):
             dilute.optimize(benchmark.path, out=release, force=True, keep_order=True, **given)
             verdict = refereed(shared, benchmark.path, release, benchmark.options)
             rows[-1] += [verdict["hidden_cells"], verdict["deducible_cells"]]
+    folder.cleanup()
     print_table(("table", "hidden by default", "deducible", "hidden by `cells`", "deducible"), rows)
 
 
@@ -62,12 +65,12 @@ def attack(table, support, accuracy, seed):
     """The hidden cells, and the answers that the reader gets right and wrong."""
     options = {"support": support, "accuracy": accuracy, "as_is": True, "keep_order": True}
     result = dilute.optimize(
-        table, decision=table.columns[-1], work_limit=0.3, seed=seed, **options
+        table, decision=table.columns[-1], work_limit=0.5, seed=seed, **options
     )
     rows = released_rows(result.release)
     case = Case(rows, Fraction(support), Fraction(accuracy), max_length=3)
     hidden = [(r, c) for r, row in enumerate(rows) for c, cell in enumerate(row) if len(cell) > 1]
-    rules = case.rules(rows)
+    rules = case.rules(released_rows(table))  # the manifest's, which are quicker to find here
 
     def survives_swap(witness, r, c, decoy):
         swapped = [[min(cell) for cell in row] for row in witness]
@@ -75,32 +78,42 @@ def attack(table, support, accuracy, seed):
         return all(oracles.passes(swapped, rule, case.support, case.accuracy) for rule in rules)
 
     swaps = [(r, c, decoy) for r, c in hidden for decoy in rows[r][c]]
-    left = [w for w in case.witnesses() if all(survives_swap(w, *swap) for swap in swaps)]
+    witnesses = [w for w in case.narrowings() if case.is_witness(w, rules)]
+    left = [w for w in witnesses if all(survives_swap(w, *swap) for swap in swaps)]
     tally = Counter(hidden=len(hidden))
     for r, c in hidden:
         if len(values := {witness[r][c] for witness in left}) == 1:
-            tally["right" if values == {frozenset([table.iat[r, c]])} else "wrong"] += 1
+            truth = frozenset([table.iat[r, c]])
+            tally["right" if values == {truth} else "wrong"] += 1
+            votes = Counter(witness[r][c] for witness in witnesses)
+            commonest = [value for value, count in votes.items() if count == max(votes.values())]
+            tally["commonest"] += commonest.count(truth) / len(commonest)
     return tally
 
 
 def show_attack(shared):
     paper, random = pd.read_csv(benchmarks(shared)["paper"].path, dtype=str), Random(0)
     tiny = [oracles.random_rows(random, 7, [2, 3, 2]) for _ in range(TINY_TABLES)]
+    tiny = [rows for rows in tiny if min(map(len, oracles.domains(rows))) > 1]
+    tiny = [rows for rows in tiny if oracles.rules(rows, Fraction(1, 10), 1)]
     frames = [pd.DataFrame([map(min, row) for row in rows], columns=list("abd")) for rows in tiny]
-    cases = {"paper": [paper], f"{TINY_TABLES} random tables of 7 rows": frames}
+    cases = {"paper": [paper], f"{len(frames)} random tables of 7 rows": frames}
     rows = []
     for name, tables in cases.items():
         tally = sum((attack(table, "0.1", "1", seed=0) for table in tables), Counter())
-        rows.append([name, tally["hidden"], tally["right"], tally["wrong"]])
-    print_table(("tables", "hidden", "answered rightly", "wrongly"), rows)
+        rows.append(
+            [name, tally["hidden"], tally["right"], tally["wrong"], round(tally["commonest"])]
+        )
+    print_table(("tables", "hidden", "answered rightly", "wrongly", "right by the commonest"), rows)
 
 
 def main() -> None:
-    shared = parser(__doc__).parse_args().shared
-    with tempfile.TemporaryDirectory() as folder:
-        show_referee(shared, Path(folder))
-    show_pooling(shared)
-    show_attack(shared)
+    parts = {"referee": show_referee, "pooling": show_pooling, "attack": show_attack}
+    arguments = parser(__doc__)
+    arguments.add_argument("--only", choices=parts)
+    given = arguments.parse_args()
+    for name in [given.only] if given.only else parts:
+        parts[name](given.shared)
 
 
 if __name__ == "__main__":
