@@ -1,6 +1,7 @@
 """Awkward text, and small tables and releases, for the tests of reading and publishing."""
 
 from fractions import Fraction
+from pathlib import Path
 
 from dilute.options.reading import ReadingOptions
 from dilute.preparation.prepared import Prepared
@@ -11,6 +12,8 @@ from dilute.releases.saving import save_release
 from dilute.tables.reading import read_table, reread_table
 from mining.table import Table
 from mining.thresholds import Thresholds
+
+STORED = Path(__file__).with_name("stored") / "0.1.0"
 
 PIECES = [
     *"{}|\\?,;\t\"'\r\n =+-@#%aA0é\0\x1b\ufeff\xa0\u2028\U0001f600",

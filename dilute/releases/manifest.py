@@ -126,7 +126,9 @@ class Manifest:
             if version == 1:  # Its original must be read as it was then.
                 document["preparation"]["reading"]["version"] = 1
             if version <= FORMAT_VERSION:
-                return cls._from_document(document | _SINCE_FORMAT_1 if version == 1 else document)
+                manifest = cls._from_document(document | (_SINCE_FORMAT_1 if version == 1 else {}))
+                manifest.to_bytes()  # what cannot be written again, such as half a character, fails
+                return manifest
         except RecursionError:
             raise InputError(f"{label} is damaged (nested too deeply); get a fresh copy") from None
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:

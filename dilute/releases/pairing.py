@@ -30,7 +30,10 @@ class RowPairs:
         inner, outer = self.inner, self.outer
         if len(inner) == len(outer) and contained(inner, outer).all():
             return np.arange(len(outer))
-        narrowest_first = np.argsort(_log_shares(self.original, self.release), kind="stable")
+        widths = _log_shares(self.original, self.release)
+        # Rows of about the same width go in the trie's order, which the processor's cache likes.
+        bands = (widths - widths.min()).astype(np.int64)
+        narrowest_first = sorted_rows([bands, *_codes(self.release, self._columns)])
         found = match(self._originals.trie, outer[narrowest_first])
         partners = np.empty(len(outer), np.int64)
         partners[narrowest_first] = np.where(found == NO_ROW, NO_ROW, self._originals.order[found])
@@ -61,9 +64,15 @@ class RowPairs:
 
     @cached_property
     def _columns(self) -> list[str]:
-        """Those that rule out the most rows come first."""
-        original, release = self.original, self.release
-        return sorted(original.names, key=lambda n: _shares(original[n], release[n]).mean())
+        """First those that rule out the most rows for the fewest branches of a search."""
+
+        def cost(name: str) -> float:
+            released = self.release[name]
+            branching = np.log(np.where(released.known, released.sizes(), 1)).mean()
+            pruning = -np.log(_shares(self.original[name], released)).mean()
+            return float(branching / pruning) if pruning > 0 else np.inf
+
+        return sorted(self.original.names, key=cost)
 
 
 def _codes(table: Table, names: list[str]) -> list[Ints]:

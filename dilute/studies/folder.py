@@ -32,7 +32,8 @@ RESULTS = "results.csv"
 PAGE = "index.html"
 PLOT = "frontier"
 PRIVATE = (
-    "Publish at most one release from this folder, with its manifest, and nothing else. "
+    "Publish at most one release from this folder, with its manifest and readme, "
+    "and nothing else. "
     "Each release hides different values, so anyone who holds two can intersect them "
     "and learn what neither shows."
 )

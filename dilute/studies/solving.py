@@ -60,13 +60,14 @@ class Job:
             pairing_known=True,
             rng=np.random.default_rng(result.seed),
             verdict=result.published.verdict,
+            sensitive=list(result.glance.disclosure),
             seconds=AUDIT_SHARE * (options.work_limit or options.time_limit or 0) or None,
         )
         public = result.published.public_files(RELEASE)
-        files = public | {
-            REPORT: render_report(audit, files=public, near_rules=result.near_rules).encode(),
-            WARM_START: result.warm_start.to_bytes(),
-        }
+        report = render_report(
+            audit, files=public, requirements=result.requirements, near_rules=result.near_rules
+        )
+        files = public | {REPORT: report.encode(), WARM_START: result.warm_start.to_bytes()}
         figures = Measurements(
             cells=result.cells,
             hidden_cells=result.hidden_cells,

@@ -9,8 +9,7 @@ import pytest
 
 import dilute
 from dilute.releases.manifest import Manifest
-
-STORED = Path(__file__).parents[1] / "stored" / "0.1.0"
+from tests.files import STORED
 
 
 @pytest.fixture(autouse=True)
