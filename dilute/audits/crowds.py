@@ -204,6 +204,7 @@ def measure_identification(
 
 
 def _looked_up(column: Column, rows: Ints, people: Ints) -> LookedUp:
+    rows = rows[column.single[rows]]  # in a column of one value, blocks take `?` for that value
     by_code = _distinct(column.codes[rows], people[rows])
     by_value = {column.domain[code]: int(by_code[code]) for code in np.flatnonzero(by_code)}
     return LookedUp(len(pd.unique(people[rows])), by_value, rows + 1)

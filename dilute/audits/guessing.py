@@ -23,6 +23,7 @@ _TREES = 40
 _NO_VOTE = 1e-4  # for the classes that no tree votes for
 _FEWEST_COLUMNS = 6  # however late it is: an overall rate from fewer would mislead
 _FEWEST_CELLS, _MOST_CELLS = 400, 30_000  # of one column
+_MOST_MEMBERS = 2_000_000  # cells times values of the domain, which each reader weighs
 _SECONDS_PER_COLUMN, _SECONDS_PER_FEATURE_AND_CELL = 0.015, 1.3e-7
 
 
@@ -107,6 +108,7 @@ def score_column(
 ) -> dict[str, Scores]:
     """By the names in `Guesses`: scores on `most` hidden cells, and on the column left `blank`."""
     hiding, counts = encoder.hiding, encoder.counts[column]
+    most = min(most, max(_MOST_MEMBERS // len(counts), _FEWEST_CELLS))
     hidden_rows = sample_rows(hiding.hidden[column], most, rng)
     scores: dict[str, Scores] = {}
     learnt = []

@@ -122,6 +122,7 @@ def _facts(found: Audit) -> list[str]:
         f"{link.source} gives {link.target} away in {percent(link.coverage)} of rows: "
         f"{counted(link.exposed_cells, 'hidden cell')} exposed"
         for link in found.links[:_MOST_LINKS]
+        if link.exposed_cells
     ]
     if len(rules):
         facts.append(

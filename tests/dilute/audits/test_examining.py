@@ -209,3 +209,9 @@ def test_columns_of_unknowns_and_constants_have_nothing_to_audit():
     audit = audit_of(hiding_of(original, {"a": [set("xy")] * 4}))
     assert (audit.cells, audit.hidden_cells, audit.bare_columns) == (12, 4, ("d",))
     assert audit.crowds.median == 2
+
+
+def test_an_unknown_value_is_not_looked_up_in_a_constant_column():
+    original = {"a": list("xxx"), "same": [None, "k", "k"], "d": list("011")}
+    found = audit_of(hiding_of(original, {}), quasi=["a"], sensitive=["same"]).identification
+    assert found.after.looked_up["same"].rows.tolist() == [2, 3]
