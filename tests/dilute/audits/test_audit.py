@@ -140,6 +140,10 @@ def test_quasi_identifiers_can_be_named_for_any_release():
     assert summary.startswith("Everyone is in a group of at least 2 people")
     assert "ill can be looked up from the quasi-identifiers for 4 of 8 people" in summary
     assert "right about pet" in summary
+    by_pet = dilute.audit("people.csv", "one.csv", quasi="pet").identification
+    # The 3 cats, 3 dogs and 2 eels fit 5, 4 and 2 released rows.
+    risks = by_pet.before.mean_risk, by_pet.after.mean_risk
+    assert risks == pytest.approx((3 / 8, (3 / 5 + 3 / 4 + 2 / 2) / 8))
     with pytest.raises(dilute.InputError, match="quasi"):
         dilute.audit("people.csv", "one.csv", quasi="name")
 
