@@ -96,16 +96,17 @@ class Search:
 
     def _with_least_budget(self, met: SolveResult, clock: Clock) -> SolveResult:
         """Bisect. The result is optimal only if the next lower budget is proved impossible."""
-        while True:
-            used = len(met.problem.unexpected(met.best.release))
-            if used <= self._too_small + 1 or clock.progress > _LAST_ATTEMPT_BY:
-                break
-            solved = self._attempt((self._too_small + used) // 2, clock, met.best.release)
+        while (enough := met.problem.budget) > self._too_small + 1:
+            # What a release uses may not be enough: a reader can deduce more under a lower budget.
+            budget = len(met.problem.unexpected(met.best.release))
+            if not self._too_small < budget < enough:
+                if clock.progress > _LAST_ATTEMPT_BY:
+                    break
+                budget = (self._too_small + enough) // 2
+            solved = self._attempt(budget, clock, met.best.release)
             met = met if solved.best.shortfall else solved
-        final = self._solve(used, clock, met.best.release)
-        if final.best.shortfall:
-            final = replace(met, problem=final.problem, optimal=False)
-        is_least = used == 0 or (used == self._too_small + 1 and self._is_refuted)
+        final = self._improve(met, clock)
+        is_least = enough == 0 or (enough == self._too_small + 1 and self._is_refuted)
         return replace(final, optimal=final.optimal and is_least)
 
     def _attempt(self, budget: int, clock: Clock, start: Blocks | None) -> SolveResult:

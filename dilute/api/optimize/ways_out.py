@@ -114,8 +114,8 @@ def find_ways_out(
             next_kinds = [kind] if after.obstacle == before.obstacle else kinds
             waiting.extend((each, step, after) for each in next_kinds)
             continue
-        if step.changes.keys() == {"budget"} and search.problem.accepts(outcome.best.release):
-            return replace(outcome, problem=search.problem, optimal=False), ()
+        if step.changes.keys() == {"budget"} and outcome.problem.budget <= search.problem.budget:
+            return replace(outcome, optimal=False), ()
         found[kind] = _way_out(step, outcome)
     return solved, tuple(found[kind] for kind in kinds if kind in found)
 
@@ -123,8 +123,8 @@ def find_ways_out(
 def _way_out(step: _Step, outcome: SolveResult) -> WayOut:
     losses = dict(step.losses)
     if "budget" in losses:
-        added = len(outcome.problem.unexpected(outcome.best.release))
-        losses["budget"] += f": a short search needed {counted(added, 'unexpected rule')}"
+        added = max(len(outcome.problem.unexpected(outcome.best.release)), 1)
+        losses["budget"] += f": a short search needed room for {counted(added, 'unexpected rule')}"
     return WayOut(step.changes, "; ".join(losses.values()))
 
 

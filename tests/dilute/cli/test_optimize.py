@@ -66,7 +66,7 @@ def test_the_summary_lists_unexpected_rules_and_the_public_files_keep_no_seed(op
 
 
 def test_an_impossible_requirement_exits_1_and_writes_nothing(optimize):
-    status, _, errors = optimize(f"{TABLE} --seed 0 --work-limit 20 --hide D --out release.csv")
+    status, _, errors = optimize(f"{TABLE} --seed 0 --work-limit 1 --hide D --out release.csv")
     assert status == 1
     assert "proved impossible" in " ".join(errors)
     assert set(files()) == {"table.csv"}

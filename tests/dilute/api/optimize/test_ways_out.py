@@ -12,7 +12,7 @@ import dilute
 from dilute.cli.main import program
 from tests.studying import PAPER
 
-EFFORT = "--seed 0 --work-limit 2 --out r.csv --force"
+EFFORT = "--seed 0 --work-limit 1 --out r.csv --force"
 
 
 @pytest.fixture(autouse=True)
@@ -49,11 +49,11 @@ PEOPLE = "people.csv --decision d --accuracy 1 --support 0.1 --max-length 1 --ob
 
 
 def test_a_share_is_lowered_to_what_was_reached_and_a_budget_is_advised_where_it_helps():
-    found, (lower, budget) = advice(f"{PAPER} --hide A")
+    found, (lower, budget) = advice(f"{PAPER} --hide B=0.75")
     (shortfall,) = found["shortfalls"]
-    assert shortfall["reached"] < shortfall["needed"] == 8
-    assert "--hide A=0." in lower
-    assert "--hide A=1 --budget min" in budget
+    assert shortfall["reached"] < shortfall["needed"] == 6
+    assert "--hide B=0.22" in lower
+    assert "--hide B=0.75 --budget min" in budget
     assert "unexpected rule" in found["ways_out"][1]["gives_up"]
 
 
@@ -65,7 +65,8 @@ def test_no_budget_is_advised_where_no_decoy_would_do():
 
 
 def test_a_smaller_group_or_fewer_bins():
-    _, commands = advice(f"{PEOPLE} --bins age=4 --quasi age --quasi d --keep age --min-group 8")
+    wishes = "--bins age=4 --allow-copy age --quasi age --keep age --min-group 8"
+    _, commands = advice(f"{PEOPLE} {wishes}")
     assert "--bins age=2" in commands[0]
     assert any("--min-group 4" in command for command in commands)
 
@@ -93,9 +94,15 @@ def test_nothing_is_advised_that_was_not_seen_to_work():
 
 def test_in_python_the_advice_is_keywords():
     with pytest.raises(dilute.RequirementError) as refusal:
-        dilute.optimize(PAPER, min_per_row=4, seed=0, work_limit=2)
+        dilute.optimize(PAPER, min_per_row=4, keep="D", seed=0, work_limit=0.5)
     error = refusal.value
     assert error.shortfalls[0].needed == 8
     assert "min_per_row=" in str(error)
     assert "--" not in str(error)
     assert dilute.optimize(PAPER, **error.keywords).hidden_cells
+
+
+def test_the_least_budget_is_one_under_which_the_hidden_cells_stay_hidden():
+    # Under a budget of 1 the release has no unexpected rule, but under 0 its ages are deducible.
+    wishes = "--as-is --quasi age --sensitive d --min-diversity 2 --budget min"
+    assert json.loads(run(f"optimize {PEOPLE} {wishes} {EFFORT} --json").stdout)["budget"] == 1
