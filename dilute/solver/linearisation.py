@@ -5,6 +5,7 @@ its hits and misses. Lines are scaled so that a hit and a miss together move the
 """
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -85,30 +86,73 @@ def certain_lines(cutoffs: Cutoffs, worst_counts: Ints) -> Floats:
     return np.vstack([support, quality])
 
 
-def hull(cutoffs: Cutoffs, floor_counts: Ints) -> tuple[Floats, Floats, Floats]:
-    """`(a, b, c)` with `a hits - b misses <= c` in every valid release, without a z-test.
+class Hull(NamedTuple):
+    """Each cut as `per_hit H - per_miss M <= line_room` or `per_hit H <= support_room`.
 
-    An implication that already has the support must stay inaccurate. Any other is bounded by the
-    chord from the support threshold, at no misses, to the most hits that the floor's misses allow.
+    Its convex hull is `per_hit H - per_miss (1 - discount) M <= max(line_room, support_room)`.
     """
-    top, bottom, spare = cutoffs.accuracy_top, cutoffs.accuracy_bottom, cutoffs.least_hits - 1
-    misses = floor_counts[:, MISSES]
-    if top == bottom:
-        slope = np.full(len(misses), float(cutoffs.rows))
-    else:
-        most_hits = np.maximum(spare, (top * misses - 1) / (bottom - top))
-        slope = (most_hits - spare) / np.maximum(misses, 1)
-    supported = floor_counts[:, HITS] > spare
-    per_hit = np.where(supported, 1 - top / bottom, 1 / (1 + slope))
-    return per_hit, 1 - per_hit, np.where(supported, -1 / bottom, spare * per_hit)
+
+    per_hit: Floats
+    per_miss: Floats
+    line_room: Floats
+    support_room: Floats  # the same as `line_room` where the floor has the support already
+    discount: Floats
+
+    @property
+    def scale(self) -> Floats:
+        """What a hit and a miss together move the convex hull by."""
+        return self.per_hit + self.per_miss * (1 - self.discount)
+
+    def excess(self, counts: Ints) -> Floats:
+        misses = (1 - self.discount) * counts[:, MISSES]
+        room = np.maximum(self.line_room, self.support_room)
+        return np.asarray(self.per_hit * counts[:, HITS] - self.per_miss * misses - room)
+
+
+def hull(cutoffs: Cutoffs, floor_counts: Ints) -> Hull:
+    """What holds in every valid release. docs/bounds.md derives it.
+
+    Under a z-test it holds only while the floor's hits and `ELSEWHERE` add up to all the rows that
+    may have the decision.
+    """
+    top, bottom, rows = cutoffs.accuracy_top, cutoffs.accuracy_bottom, cutoffs.rows
+    misses, supported = floor_counts[:, MISSES], floor_counts[:, HITS] >= cutoffs.least_hits
+    line = np.tile([1 - top / bottom, top / bottom, -1 / bottom], (len(misses), 1))
+    if top == bottom:  # one miss allows any hits, but the hits must count where it is not needed
+        line[~supported | (cutoffs.z_top > 0)] = 1 / (1 + rows), rows / (1 + rows), 0
+    per_hit, per_miss, room = line.T
+    if cutoffs.z_top:
+        at_none, at_all = _most_hits_under_z(cutoffs, floor_counts)
+        at_none = np.maximum(at_none, room / per_hit)
+        at_all = np.maximum(at_all, (room + per_miss * misses) / per_hit)
+        per_hit = 1 / (1 + (at_all - at_none) / np.maximum(misses, 1))
+        per_miss, room = 1 - per_hit, per_hit * at_none
+    support_room = np.where(supported, room, per_hit * (cutoffs.least_hits - 1))
+    discount = (support_room - room) / np.maximum(per_miss * misses, 1e-12)
+    return Hull(per_hit, per_miss, room, support_room, np.clip(discount, 0, 1))
 
 
 def hull_lines(cutoffs: Cutoffs, counts: Ints, floor_counts: Ints) -> Floats:
-    per_hit, per_miss, room = hull(cutoffs, floor_counts)
-    over = per_hit * counts[:, HITS] - per_miss * counts[:, MISSES] - room
+    cuts = hull(cutoffs, floor_counts)
+    over, per_hit = cuts.excess(counts) / cuts.scale, cuts.per_hit / cuts.scale
     return np.column_stack(
-        [np.full_like(over, NEVER), over, per_hit, per_miss, np.zeros_like(over)]
+        [np.full_like(over, NEVER), over, per_hit, 1 - per_hit, np.zeros_like(over)]
     )
+
+
+def _most_hits_under_z(cutoffs: Cutoffs, floor_counts: Ints) -> tuple[Floats, Floats]:
+    """The z curve's tangent at the floor's misses, as hits at no misses and at all of those.
+
+    The curve is concave, so an implication that fails the test lies below the tangent.
+    """
+    misses = floor_counts[:, MISSES]
+    others = 1 - (floor_counts[:, HITS] + floor_counts[:, ELSEWHERE]) / cutoffs.rows
+    rest = np.clip(others, 1e-9, 1)
+    spread = cutoffs.z_top / cutoffs.z_bottom * np.sqrt(rest * (1 - rest))
+    root = (spread + np.sqrt(spread**2 + 4 * rest * misses)) / (2 * rest)  # of the matched rows
+    at_none = spread * root**2 / np.maximum(2 * rest * root - spread, 1e-300)
+    most = float(cutoffs.rows)
+    return np.where(others > 0, at_none, most), np.where(others > 0, root**2 - misses, most)
 
 
 def _z_tangents(cutoffs: Cutoffs, hits: Ints, misses: Ints, decided: Ints) -> Floats:

@@ -94,13 +94,25 @@ class BoundParams:
             warm_up=WarmUpParams(share=0.08),
         )
     )
-    share: float = 0.6  # of one core's time
-    pricing_share: float = 0.4  # of that; the rest solves the rows
-    most_sweeps: int = 1500
-    most_columns: int = 18  # past these, rows are too hard to solve
+    share: float = 0.6  # of one core's time, beside the search
+    last_share: float = 0.1  # of the time, after a search that refits its scores
+    added_share: float = 0.2  # of the time that a search took to converge
+    least_added: float = 0.8  # seconds, which do for some thousands of wide rows
+    annealing_share: float = (
+        0.3  # of the bound's time, for the first prices and the cuts that matter
+    )
+    annealing_sweeps: int = 200  # more hardly improve a start that is refined anyway
+    # Exact sweeps. A row answers a price all at once, so the cuts must end far softer.
+    stiffness: tuple[float, float] = (1.5, 0.05)
+    price_step: tuple[float, float] = (1.0, 0.3)
+    discount_step: tuple[float, float] = (0.7, 0.07)
+    averaged: float = 0.3  # the last part of the sweeps, whose mean prices give the proof
+    least_sweeps: int = 4  # fewer gain less than more nodes for the proof do
+    most_sweeps: int = 200
+    most_discounts: int = 50_000_000  # one for each miss of each cut, at four bytes
+    most_nodes: int = 100_000  # for a row and decision: some hundredths of a second
     most_descriptors: int = 1000
-    always_rows: int = 200_000  # a longer table is tried only given the time
-    rows_per_second: int = 20_000
+    cells_per_second: int = 400_000  # with less time, the bound is hardly below the ceiling
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from dilute.clock import Clock, Until
 from dilute.problem.constraints import Groups
 from dilute.problem.problem import Problem, Solution
-from dilute.solver.bounds.lagrangian import can_bound, lagrangian_bound
+from dilute.solver.bounds.lagrangian import can_bound, lagrangian_bound, load_bound_kernels
 from dilute.solver.cores import Cores, usable_cores
 from dilute.solver.cut_pool import CutPool
 from dilute.solver.groups.floor import GROUPING, choose_floor, load_group_kernels
@@ -73,6 +74,7 @@ def load_kernels(problem: Problem) -> None:
     rng, params = np.random.default_rng(0), SolveParams().search
     search = LocalSearch(CutPool.empty(problem), problem.floor, rng, Clock.work(1), params)
     search.advance(stage_at(params.schedule, problem, 0.0), 0.0)
+    load_bound_kernels(problem)
     if groups := _groups(problem):
         load_group_kernels(problem, groups, SolveParams().groups)
 
@@ -145,15 +147,28 @@ def _widen(phases: Phases, clock: Clock, *, bounded: bool = True) -> None:
         or (clock.until is Until.FEASIBLE and not state.best.shortfall)
     ):
         return
-    bounded = (
-        bounded
-        and clock.until is Until.END
-        and can_bound(problem, clock.part(params.bound.share), params.bound)
-    )
-    if problem.original.rows > params.short_rows:
-        _share_rows(phases, clock, bounded)
+    search = _share_rows if problem.original.rows > params.short_rows else _race
+    if not bounded or clock.until is Until.FEASIBLE:
+        search(phases, clock, False)
+    elif clock.until is Until.END and not problem.objective.refits:
+        search(phases, clock, can_bound(problem, clock.part(params.bound.share), params.bound))
     else:
-        _race(phases, clock, bounded)
+        _search_then_bound(phases, clock, lambda part: search(phases, part, False))
+
+
+def _search_then_bound(phases: Phases, clock: Clock, search: Callable[[Clock], None]) -> None:
+    """For when the scores, or the length of the run, are known only after the search."""
+    state, params, began = phases.state, phases.params.bound, clock.now
+    if clock.until is Until.END:
+        is_worth_it = can_bound(state.problem, clock.part(params.last_share), params)
+        search(clock.part(1 - params.last_share * is_worth_it))
+        rest = clock.part(1)
+    else:
+        search(clock)
+        rest = clock.part(1, max(params.added_share * (clock.now - began), params.least_added))
+    if not state.finished and not state.best.shortfall and can_bound(state.problem, rest, params):
+        scored = replace(state.problem, scores=state.best.scores)
+        state.tighten(lagrangian_bound(scored, rest, phases.rng, params))
 
 
 def _share_rows(phases: Phases, clock: Clock, bounded: bool) -> None:

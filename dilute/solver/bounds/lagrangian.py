@@ -1,140 +1,138 @@
-"""A proved upper bound, by Lagrangian relaxation of the convex hulls of the cuts.
+"""A proved upper bound, by Lagrangian relaxation of the cuts. docs/bounds.md has the argument.
 
-For any prices, no valid release scores more than the priced room in the cuts plus, for each row,
-the most that it could earn alone. The local search only finds good prices; the proof is the exact
-search of every distinct row. Leaving a cut out can only raise the result.
+Annealing and exact sweeps only look for good prices and discounts. The proof is the last sweep,
+which holds them still, and is true whatever they are.
 """
 
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from dilute.clock import Clock
+from dilute.problem.implications import none
 from dilute.problem.problem import Problem
-from dilute.solver import linearisation
-from dilute.solver.bounds.best_row import ABSENT, DECOY, MEMBER, TRUE, Prices, Tree, bound_rows
+from dilute.solver.bounds import relaxation
+from dilute.solver.bounds.row_search import MOST_COLUMNS
+from dilute.solver.bounds.sweep import Sweep, visit_rows
 from dilute.solver.cut_pool import CutPool
 from dilute.solver.local_search.annealing import Annealing
 from dilute.solver.local_search.search import LocalSearch
 from dilute.solver.local_search.warm_up import warm_up
 from dilute.solver.params import BoundParams
-from mining.apriori import stack
-from mining.blocks import NONE
-from mining.compiled import Codes, Floats, Ints, Octets
-from mining.counts import count
+from mining.compiled import Floats
+from mining.counts import MISSES
 
-_PER_STEP = 2e-9  # work
+_PER_STEP, _PER_CALL = 2e-9, 5e-5  # work
+_ROUNDING = 1e-7  # more than a discount, in single precision, can stray outside 0 to 1
+_STEPS_PER_CALL = 10_000_000  # between looks at the clock
 
 
 def can_bound(problem: Problem, clock: Clock, params: BoundParams) -> bool:
-    """Is a bound below the ceiling within reach? A z-test has no hull here."""
-    original, seconds = problem.original, clock.end - clock.start
+    """Is a bound below the ceiling within reach?"""
+    original = problem.original
     return (
-        problem.thresholds.min_z is None
-        and not problem.objective.refits
-        and problem.objective.sign > 0
-        and 1 < len(original.columns) <= params.most_columns
+        problem.objective.sign > 0
+        and problem.floor is original  # a bound above one floor says nothing of the others
+        and 1 < len(original.columns) <= MOST_COLUMNS
         and len(original.sup) <= params.most_descriptors
-        and original.rows <= max(params.always_rows, params.rows_per_second * seconds)
+        and original.rows * len(original.columns) <= params.cells_per_second * clock.left
     )
+
+
+def load_bound_kernels(problem: Problem) -> None:
+    """Load the compiled sweep, which must not happen on the clock of a short run."""
+    if can_bound(problem, Clock.work(math.inf), BoundParams()):
+        first_row = np.zeros(1, np.int64)
+        prove(relaxation.lay_out(problem, first_row, none(), np.empty(0)), Clock.work(1), 1)
 
 
 def lagrangian_bound(
     problem: Problem, clock: Clock, rng: np.random.Generator, params: BoundParams
 ) -> float:
-    """An upper bound on the objective, or infinity if time runs out."""
-    ceilings, hideable = problem.cell_ceilings(problem.scores), problem.hidden(problem.widest)
-    relaxed = _relaxed(problem, (ceilings * hideable).max(axis=0))
-    pool = CutPool.empty(relaxed, relaxed=True)
+    """An upper bound on the objective under `problem.scores`, or infinity if time runs out."""
+    pool = CutPool.empty(relaxation.relaxed(problem), relaxed=True)
     search = LocalSearch(pool, problem.original, rng, clock, params.search)
-    active = warm_up(search, clock)
-    for progress in Annealing(search, clock.part(params.pricing_share), params.most_sweeps):
+    annealing_clock = clock.part(params.annealing_share)
+    active = warm_up(search, annealing_clock)
+    for progress in Annealing(search, annealing_clock, params.annealing_sweeps):
         active.update(search, progress)
-    priced = search.pool.prices > 0
-    bound = bound_at(relaxed, search.pool.watched[priced], search.pool.prices[priced], clock)
-    return bound + float(ceilings[~hideable].sum())
-
-
-def _relaxed(problem: Problem, weights: Floats) -> Problem:
-    """Any one decoy earns a cell its best score, and only rules of up to three conditions count."""
-    original, allowed = problem.original, problem.sets.allowed.copy()
-    for place in problem.formulation.ordered:  # every range holds a neighbour of the true value
-        inf = np.pad(original.inf[original.span(place)], ((1, 1), (0, 0)))
-        allowed[original.span(place)] &= inf[:-2] | inf[2:]
-    unshaped = np.zeros_like(problem.sets.shaped)
-    longest = min(problem.thresholds.max_length or 3, 3)
-    return replace(
-        problem,
-        thresholds=replace(problem.thresholds, max_length=longest),
-        sets=problem.sets._replace(allowed=allowed, least_decoys=1, shaped=unshaped),
-        scores=problem.scores._replace(weights=weights, per_cell=1.0, per_bit=0.0),
-        quotas=problem.quotas.dropped(),
-    )
-
-
-def bound_at(problem: Problem, priced: Codes, prices: Floats, clock: Clock) -> float:
-    """The bound that the given prices on uncovered implications prove, for counting cells."""
     if not clock.left:
         return math.inf
-    per_hit, per_miss, room = linearisation.hull(
-        problem.cutoffs, count(problem.original, priced, z=False)
-    )
-    order, row_prices = _in_branching_order(problem, priced, prices * per_hit, prices * per_miss)
-    rows, copies = _distinct_rows(problem)
-    tree, bounds = Tree.empty(row_prices), np.empty(len(rows))
-    most_nodes, done, chunk, last_call = 3000, 0, 4, clock.part(0.95)
-    while done < len(rows):
+    pool, kinds = search.pool, relaxation.row_kinds(problem)
+    unpriced, priced = relaxation.unpriced_score(problem), pool.prices > 0
+    sweep = relaxation.lay_out(problem, kinds, pool.watched[priced], pool.prices[priced])
+    sweep_time = _time_for_a_sweep(sweep, clock, params.most_nodes)
+    if (
+        clock.left > (params.least_sweeps + 1) * sweep_time
+        and pool.origins[:, 0, MISSES].sum() <= params.most_discounts
+    ):
+        sweep = relaxation.lay_out(problem, kinds, pool.watched, pool.prices)
+        sweep = relaxation.starting_at(search.release, sweep, problem, kinds, pool.watched)
+        learn(sweep, problem.objective.typical_score / pool.sizes, clock, params)
+    return unpriced + prove(sweep, clock, params.most_nodes)
+
+
+def prove(sweep: Sweep, clock: Clock, most_nodes: int) -> float:
+    """The bound at the base prices. Rows get fewer nodes if time is short, which only raises it."""
+    cuts, rows = sweep.cuts, len(sweep.rows.place)
+    cuts.stiffness[:] = 0
+    total, done, nodes, last_call = 0.0, 0, float(most_nodes), clock.part(0.9)
+    while done < rows:
         if not clock.left:
             return math.inf
-        began, span = clock.now, slice(done, done + chunk)
-        roles = _roles(problem, rows[span], order, row_prices.starts)
-        clock.spend(_PER_STEP * bound_rows(row_prices, roles, most_nodes, tree, bounds[span]))
-        done, took = done + chunk, max(clock.now - began, 1e-6)
-        pace = last_call.left / (took / chunk * max(len(rows) - done, 1))
-        most_nodes = int(np.clip(most_nodes * np.clip(pace, 0.5, 1.5), 1, 300_000))
-        chunk = int(np.clip(chunk * 0.02 / took, 1, 2 * chunk))
-    total = float(prices @ room + bounds @ copies)
-    return total + 1e-9 * (abs(total) + float(prices.sum()) * problem.original.rows)  # rounding
+        began = clock.now
+        reached, earned = _visit(sweep, done, rows, clock, int(nodes))
+        needed = (clock.now - began) / (reached - done) * (rows - reached)
+        pace = np.clip(last_call.left / max(needed, 1e-9), 0.5, 1.5)
+        total, done, nodes = total + earned, reached, np.clip(nodes * pace, 1, most_nodes)
+    lines = cuts.hull
+    room = np.maximum(lines.line_room, lines.support_room)
+    room += lines.per_miss * np.maximum(cuts.surplus, 0)
+    total += float(cuts.base_price @ room)
+    return total + _ROUNDING * (abs(total) + float(cuts.base_price.sum() * sweep.rows.copies.sum()))
 
 
-def _in_branching_order(
-    problem: Problem, priced: Codes, per_hit: Floats, per_miss: Floats
-) -> tuple[Ints, Prices]:
-    """Renumber the descriptors so that the columns of the costliest cuts are decided first."""
-    original = problem.original
-    padded = stack([priced, np.empty((0, 4), np.int32)])
-    present = padded != NONE
-    weights = np.broadcast_to((per_hit + per_miss)[:, None], padded.shape)[present]
-    importance = np.bincount(original.column_of[padded[present]], weights, len(original.columns))
-    columns = np.append(np.argsort(-importance[:-1], kind="stable"), len(importance) - 1)
-    order = np.concatenate([np.r_[original.span(column)] for column in columns])
-    renumbered = np.append(np.argsort(order), NONE)[padded].astype(np.int32)
-    renumbered[:, 1:].sort(axis=1)
-    sizes = np.diff(original.starts)[columns]
-    column_of = np.repeat(np.arange(len(columns)), sizes)
-    starts, scores = np.r_[0, np.cumsum(sizes)], problem.scores.weights[columns]
-    return order, Prices(starts, column_of, scores, renumbered, per_hit, per_miss)
+def _time_for_a_sweep(sweep: Sweep, clock: Clock, most_nodes: int) -> float:
+    """Judged by the leading rows, as the order is random."""
+    rows, trial, done = len(sweep.rows.place), clock.part(0.02), 0
+    while done == 0 or (trial.left and done < rows):
+        done, _ = _visit(sweep, done, rows, clock, most_nodes)
+    return (clock.now - trial.start) * rows / done
 
 
-def _distinct_rows(problem: Problem) -> tuple[Ints, Ints]:
-    """One of each distinct row, and its copies. The order stays random, so a few set the pace."""
-    codes = pd.DataFrame(dict(enumerate(column.codes for column in problem.original.columns)))
-    numbers = codes.groupby(list(codes), sort=False).ngroup().to_numpy()
-    _, rows, copies = np.unique(numbers, return_index=True, return_counts=True)
-    return rows, copies
+def learn(sweep: Sweep, unit_stiffness: Floats, clock: Clock, params: BoundParams) -> None:
+    """Move the prices and discounts against exact rows, until only the proof's time is left."""
+    cuts, rows, lines = sweep.cuts, len(sweep.rows.place), sweep.cuts.hull
+    unit_stiffness = unit_stiffness / lines.scale**2
+    span, visits, progress = clock.part(1), 0, 0.0
+    prices, averaged = np.zeros_like(cuts.price), 0.0
+    while progress < 1:
+        stiffness, price_step, discount_step = (
+            first * (last / first) ** progress
+            for first, last in (params.stiffness, params.price_step, params.discount_step)
+        )
+        cuts.stiffness[:], first = stiffness * unit_stiffness, visits % rows
+        end = min(first + rows // 4 + 1, rows)
+        reached, _ = _visit(sweep, first, end, clock, params.most_nodes, discount_step)
+        visits, share = visits + reached - first, (reached - first) / rows
+        step = price_step * share * cuts.stiffness * cuts.excess
+        np.maximum(cuts.base_price + step, 0, out=cuts.base_price)
+        np.clip(cuts.threshold + 0.3 * share * cuts.gain * cuts.surplus, 0, 1, out=cuts.threshold)
+        if visits >= rows // 20:
+            span.end = clock.end - 1.2 * (clock.now - span.start) * rows / visits
+        progress = max(span.progress, visits / rows / params.most_sweeps)
+        if progress > 1 - params.averaged:
+            prices, averaged = prices + share * cuts.price, averaged + share
+    cuts.base_price[:] = prices / averaged
 
 
-def _roles(problem: Problem, rows: Ints, descriptors: Ints, starts: Ints) -> Octets:
-    """`[row, descriptor]`, for those given."""
-    original, rows = problem.original, rows[:, None]
-    inf, sup, allowed = (
-        (bits[descriptors, rows // 64] >> (rows % 64).astype(np.uint64) & 1).astype(np.bool_)
-        for bits in (original.inf, original.sup, problem.sets.allowed)
+def _visit(
+    sweep: Sweep, first: int, end: int, clock: Clock, most_nodes: int, discount_step: float = 0.0
+) -> tuple[int, float]:
+    reached, earned, steps = visit_rows(
+        sweep, first, end, _STEPS_PER_CALL, most_nodes, discount_step
     )
-    single = np.bitwise_or.reduceat(inf, starts[:-1], axis=1)
-    hides = allowed & np.repeat(single, np.diff(starts), axis=1)
-    return np.select([inf, sup, hides], [TRUE, MEMBER, DECOY], ABSENT).astype(np.uint8, order="C")
+    clock.spend(_PER_CALL + _PER_STEP * steps)
+    return reached, earned
