@@ -1,15 +1,29 @@
 """A tiny model to study, and made-up results for the parts that only present them."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+
+import pytest
 
 from dilute.options.study import StudyOptions
 from dilute.preparation.prepared import load
+from dilute.studies import page, workers
 from dilute.studies.inputs import Inputs
 from dilute.studies.plan import plan
 from dilute.studies.points import Failed, Finished, Measurements
 from dilute.studies.results import Study
 
 PAPER = Path(__file__).parents[1] / "models" / "paper.toml"
+
+
+@contextmanager
+def in_this_process():
+    """Studies with a thread for a worker and no plot, which saves seconds."""
+    with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor(1) as pool:
+        patch.setattr(workers, "local", lambda _: nullcontext(workers.Workers(pool.submit, 1)))
+        patch.setattr(page, "draw", lambda curves, table: {})
+        yield
 
 
 def figures(missed, **others):

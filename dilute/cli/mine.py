@@ -94,7 +94,10 @@ def _summary(rules: Rules) -> list[str]:
     found = f"{len(rules):,} rule{'s' * (len(rules) != 1)} for {decision} in {rows:,} rows"
     lines = [f"{found}, at {rules.thresholds}."]
     if not rules:
-        return [*lines, "Lower the thresholds, or try --top 10, which needs none."]
+        can_lower = rules.thresholds.support or rules.thresholds.accuracy or rules.thresholds.min_z
+        return lines + ["Lower the thresholds, or try --top 10, which needs none."] * bool(
+            can_lower
+        )
     if not rules.blocks.is_ordinary():
         certain = rules.figures.certain.sum()
         lines.append(f"Certain: {certain:,}. A figure a..b depends on the values behind the sets.")

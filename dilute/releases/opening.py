@@ -12,10 +12,10 @@ from dilute.options.verify import VerifyOptions
 from dilute.preparation.prepared import Prepared, load, rebuild
 from dilute.releases.manifest import Manifest
 from dilute.releases.parsing import ONE_HEADER_ROW, over_domains, parse_release
-from dilute.releases.release import Release
+from dilute.releases.release import MANIFEST_ATTRIBUTE, Release
 from dilute.tables.files import as_utf8, read_bytes
 from dilute.tables.reading import Source, find_column, read_texts
-from dilute.tables.sidecars import MANIFEST_ATTRIBUTE, find_manifest, has_manifest, manifest_path
+from dilute.tables.sidecars import find_manifest, has_manifest, manifest_path
 
 
 @runtime_checkable
@@ -32,6 +32,8 @@ ReleaseSource = Source | Release | HoldsRelease
 def is_release(source: ReleaseSource) -> bool:
     """Does it come with a manifest?"""
     held = _held(source)
+    if isinstance(held, pd.DataFrame):
+        return MANIFEST_ATTRIBUTE in held.attrs
     return isinstance(held, Release) or has_manifest(held)
 
 
@@ -91,7 +93,7 @@ def read_manifest(source: ReleaseSource) -> Manifest | None:
     held = _held(source)
     if isinstance(held, Release):
         return held.manifest
-    if isinstance(held, pd.DataFrame) and has_manifest(held):
+    if isinstance(held, pd.DataFrame) and is_release(held):
         return Manifest.from_bytes(str(held.attrs[MANIFEST_ATTRIBUTE]).encode(), "its manifest")
     if isinstance(held, str | os.PathLike) and (path := find_manifest(held)):
         return Manifest.from_bytes(read_bytes(path), str(path))

@@ -11,11 +11,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dilute.releases.manifest import Manifest, StatedRule
-from dilute.tables.sidecars import MANIFEST_ATTRIBUTE
 from dilute.tables.writing import to_frame
 from dilute.witnesses import member_weights
 from mining.blocks import Blocks
 from mining.table import Column, Table
+
+# Among a DataFrame's `attrs`. It holds text, which pandas copies cheaply and can write to Parquet.
+MANIFEST_ATTRIBUTE = "dilute_manifest"
 
 _WITHOUT_COUNTS = (
     "The release has no counts, so the members of a set weigh the same. Rates and models that "

@@ -105,7 +105,7 @@ def _check_deduction(pairs: RowPairs, release: Release, stated: Manifest) -> Che
     if stated.had_sets:  # a set of the original's own is no hidden cell
         wide = [pairs.original[name].wide for name in names]
         is_hidden = [
-            not any(wide[column][run[0]] for run in pairs.within(row))
+            not any(wide[column][run[0]] for run in pairs.within(int(row)))
             for row, column in zip(rows, columns, strict=True)
         ]
         rows, columns = rows[is_hidden], columns[is_hidden]

@@ -106,7 +106,7 @@ def _against_risk(panel: Axes, curves: Sequence[Curve], kept: Measure, title: st
     for index, curve in enumerate(curves):
         xs, ys = curve.means(risk), curve.means(kept)
         points = {value: (xs[value], ys[value]) for value in xs if value in ys}
-        panel.plot(*zip(*points.values(), strict=True), **_look(index) | {"lw": 0.8})
+        panel.plot(*zip(*points.values(), strict=True), **_look(index, width=0.8))
         if curve.knee and curve.knee.value in points:
             panel.plot(*points[curve.knee.value], **_RING)
         named = list(points) if len(curves) == 1 else [*points][:1] + [*points][1:][-1:]
@@ -142,9 +142,9 @@ def _caption(curves: Sequence[Curve]) -> str:
     return "\n".join([*lines, " ".join(key)])
 
 
-def _look(index: int) -> dict[str, Any]:
+def _look(index: int, width: float = 2) -> dict[str, Any]:
     colour, marker = _COLOURS[index % len(_COLOURS)], _MARKERS[index % len(_MARKERS)]
-    return {"color": colour, "marker": marker, "ms": 5, "lw": 2}
+    return {"color": colour, "marker": marker, "ms": 5, "lw": width}
 
 
 def _direction(measure: Measure) -> str:

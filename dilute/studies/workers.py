@@ -102,7 +102,7 @@ def cluster(address: str, capacity: int) -> Iterator[Workers]:
 
 def _check_address(address: str) -> None:
     """Before there is a client: one that fails for these reasons hangs and complains at exit."""
-    from distributed.comm import get_address_host_port, parse_address
+    from distributed.comm.addressing import get_address_host_port, parse_address
     from distributed.security import Security
 
     try:

@@ -1,16 +1,11 @@
-"""What marks a table as a release: a manifest beside its file, or in its DataFrame's `attrs`."""
+"""The files beside a release. Its manifest is what marks a table's file as one."""
 
 import os
 from pathlib import Path
 
-import pandas as pd
-
 from dilute.errors import InputError
 from dilute.tables.atomic import current_companion
 from dilute.tables.reading import Source
-
-# It holds the manifest's text, which pandas copies cheaply and can write to Parquet.
-MANIFEST_ATTRIBUTE = "dilute_manifest"
 
 
 def manifest_path(release: str | os.PathLike[str]) -> Path:
@@ -32,8 +27,6 @@ def find_manifest(release: str | os.PathLike[str]) -> Path | None:
 
 
 def has_manifest(source: Source) -> bool:
-    if isinstance(source, pd.DataFrame):
-        return MANIFEST_ATTRIBUTE in source.attrs
     return isinstance(source, str | os.PathLike) and find_manifest(source) is not None
 
 

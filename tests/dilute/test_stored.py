@@ -10,6 +10,7 @@ import pytest
 import dilute
 from dilute.releases.manifest import Manifest
 from tests.files import STORED
+from tests.studying import in_this_process
 
 
 @pytest.fixture(autouse=True)
@@ -42,6 +43,7 @@ def test_model_files():
     assert result.published.domains == dilute.read_release("release.csv").domains
 
 
+@in_this_process()
 def test_a_study_resumes_and_grows():
     before = {path: path.read_bytes() for path in Path("study/points").rglob("*.*")}
     old = pd.read_csv("study/results.csv")

@@ -64,7 +64,7 @@ def mine_with_caution(source: ReleaseSource, given: Mapping[str, Any]) -> tuple[
     if manifest := subject.manifest:
         caution = guarantee.caution(rules, subject, manifest, options)
         if manifest.counts and subject.decision == manifest.decision:
-            rules = guarantee.with_estimates(rules, manifest.counts)
+            rules = guarantee.with_estimates(rules, manifest, manifest.counts)
     if rules.estimates is not None and not options.by_validity:
         rules = rules.take(np.argsort(-rules.estimates[:, -1], kind="stable"))
     if out:
@@ -88,6 +88,9 @@ def _mine(subject: Subject, options: MineOptions) -> Rules:
     if held_out is not None:
         rules = hold_out(rules, held_out, _positions(scales, subject.table, held_out))
     notes = subject.notes + rules.notes
+    if subject.manifest and options.by_validity and (rules.figures.z[:, 0] <= 0).any():
+        rules = rules.take(np.flatnonzero(rules.figures.z[:, 0] > 0))
+        notes += ("Rules whose z may be 0 or less are left out: the sets do not let them rank.",)
     if thresholds != (for_certainty := options.thresholds_over(stated, certain=True)):
         rules = _certain_at(rules, for_certainty)
         notes += (f"Certain means at {for_certainty}.",) * (not rules.blocks.is_ordinary())

@@ -53,8 +53,12 @@ def _asks_for_stated_rules(
     )
 
 
-def with_estimates(rules: Rules, counts: Counts) -> Rules:
+def with_estimates(rules: Rules, manifest: Manifest, counts: Counts) -> Rules:
     """The same rules with their published figures, kept within what the release allows."""
+    all_pass = not (manifest.budget or manifest.had_sets) and all(
+        column.known.all() for column in rules.blocks.columns
+    )
+    least = np.array([manifest.thresholds.support, manifest.thresholds.accuracy], float) * all_pass
     decision, rows = rules.blocks.columns[-1], rules.blocks.rows
     totals = [table.counts.sum(axis=0) for table in counts.tables if table.second == decision.name]
     # Unknown cells are left out of a table, so its totals give shares and not counts.
@@ -63,8 +67,9 @@ def with_estimates(rules: Rules, counts: Counts) -> Rules:
     estimates = np.full((len(rules), 3), np.nan)
     for index, rule in enumerate(state_rules(rules.blocks, rules.implications)):
         if published := counts.figures(*rule):
-            support = np.clip(published[0], *rules.figures.support[index])
-            accuracy = np.clip(published[1], *rules.figures.accuracy[index])
+            support, accuracy = np.maximum(published, least)
+            support = np.clip(support, *rules.figures.support[index])
+            accuracy = np.clip(accuracy, *rules.figures.accuracy[index])
             hits = round(support * rows)
             misses = round(hits / accuracy) - hits if accuracy else 0
             z = z_score(rows, hits, misses, round(shares[rule.decision] * rows))

@@ -6,9 +6,10 @@ import pandas as pd
 from click.testing import CliRunner
 
 from dilute.cli.main import program
-from tests.studying import PAPER
+from tests.studying import PAPER, in_this_process
 
 
+@in_this_process()
 def test_a_killed_study_resumes_without_redoing_finished_points(tmp_path):
     arguments = ["study", str(PAPER), "--out", str(tmp_path), "--work-limit", "0.2", "--json"]
     arguments += ["--budget", "0,1,2,3"]
@@ -28,6 +29,7 @@ def test_a_killed_study_resumes_without_redoing_finished_points(tmp_path):
     assert record.stat().st_mtime_ns == written
 
 
+@in_this_process()
 def test_a_failed_point_is_recorded_beside_the_rest(tmp_path):
     arguments = ["study", str(PAPER), "--out", str(tmp_path), "--work-limit", "0.2"]
     result = CliRunner().invoke(program, [*arguments, "--support", "0.1,0.9"])

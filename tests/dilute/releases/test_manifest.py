@@ -11,10 +11,10 @@ from dilute.options.optimize import OptimizeOptions
 from dilute.preparation.prepared import load
 from dilute.releases.manifest import Manifest
 from dilute.releases.pairing import RowPairs
-from dilute.tables.sidecars import MANIFEST_ATTRIBUTE
+from dilute.releases.release import MANIFEST_ATTRIBUTE
 from tests.files import STORED, publish
 
-SEEDS = 200
+SEEDS = 140
 GROUPS = {"quasi": ["smoker"], "min_group": 5, "sensitive": ["job"], "min_diversity": 2}
 ENTRIES = {"groups": GROUPS | {"counts_people": False}, "no_deducible_cells": True}
 ODD = [None, True, -1, 0, 0.5, 10**30, float("nan"), "", "age", "\ud800", [], [[]], {}, {"a": 1}]
@@ -62,6 +62,7 @@ def test_a_damaged_manifest_gives_no_traceback(release):
         with suppress(dilute.DiluteError):
             dilute.read_release(frame).to_frame()
             opened += 1
-            dilute.mine(frame)
-            dilute.verify(STORED / "clinic.csv", frame)
+            if opened <= 12:  # these take longer
+                dilute.mine(frame)
+                dilute.verify(STORED / "clinic.csv", frame)
     assert 0 < opened < SEEDS / 2

@@ -233,3 +233,9 @@ def test_a_hidden_value_that_can_be_deduced_breaks_the_promise(first, valid):
     assert problems == ("1 of its hidden values can be deduced, such as 'Q' in row 3",) * (
         not valid
     )
+
+
+def test_raw_columns_added_to_a_release_s_frame_are_still_prepared():
+    frame = dilute.read_release(STORED / "release.csv").to_frame()
+    frame["email"] = [f"person{row}@example.org" for row in range(len(frame))]
+    assert "email" not in dilute.prepare(frame, decision="left", drop="plan").table.names

@@ -6,10 +6,17 @@ import pandas as pd
 import pytest
 
 import dilute
-from tests.studying import PAPER
+from tests.files import STORED
+from tests.studying import PAPER, in_this_process
 
 TABLE = PAPER.with_suffix(".csv")
 OPTIONS = {"budget": [0, 2], "objective": "cells,uncertainty", "seed": 1, "work_limit": 0.3}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def quickly():
+    with in_this_process():
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +70,19 @@ def test_a_changed_cell_or_option_is_noticed(study):
         dilute.InputError, match=r"changed: the table or its preparation, support\)"
     ):
         dilute.study(changed, out=study.folder, **model, **OPTIONS)
+
+
+def test_groups_are_swept_and_each_release_keeps_its_own(tmp_path):
+    table = STORED / "clinic.csv"
+    options = {"decision": "diagnosis", "support": 0.08, "accuracy": 0.7, "work_limit": 0.2}
+    groups = {"quasi": ["age", "smoker"], "min_group": [2, 10], "budget": [0, 1]}
+    options |= {"objective": "least", "publish_counts": True, "seed": 0}
+    results = dilute.study(table, out=tmp_path, **options, **groups).to_frame()
+    for row in results.itertuples():
+        rows = pd.read_csv(tmp_path / row.release).groupby(["age", "smoker"]).size()
+        assert rows.min() >= row.min_group and 0 < row.mean_risk <= 1 / row.min_group
+        assert dilute.read_release(tmp_path / row.release).manifest.counts
+    assert results.groupby("min_group").objective_value.is_monotonic_decreasing.all()
 
 
 def test_bad_input_that_stops_every_point_leaves_no_folder(tmp_path):

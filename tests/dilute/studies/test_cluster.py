@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster
 
 import dilute
 from dilute.studies import workers
-from tests.studying import PAPER
+from tests.studying import PAPER, in_this_process
 
 LOOPBACK = "127.0.0.1"
 
@@ -40,9 +40,10 @@ def processes(client, tmp_path):
             process.wait()
 
 
+@in_this_process()
 def test_a_study_survives_a_worker_that_is_killed_midway(client, processes, tmp_path):
     out, names = tmp_path / "study", client.run(lambda dask_worker: dask_worker.name)
-    options = {"budget": "0,1,2", "seed": "1,2", "work_limit": 0.2}
+    options = {"budget": "0,1,2", "seed": "1,2", "work_limit": 0.1}
     with ThreadPoolExecutor() as thread:
         running = thread.submit(
             dilute.study, PAPER, out=out, scheduler=client.scheduler.address, **options

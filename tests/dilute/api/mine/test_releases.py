@@ -1,6 +1,7 @@
 """Mining a release: what its manifest adds."""
 
 import warnings
+from dataclasses import replace
 from fractions import Fraction
 from types import SimpleNamespace
 
@@ -9,6 +10,8 @@ from click.testing import CliRunner
 
 import dilute
 from dilute.cli.main import program
+from dilute.releases.release import Release
+from dilute.witnesses.counts import Counts, RuleCounts
 from mining.thresholds import Thresholds
 from tests.files import publish_as_is, table_of
 
@@ -44,14 +47,17 @@ def test_a_result_and_its_frame_bring_their_thresholds():
 
 def test_estimates_come_first_where_there_are_counts(tmp_path):
     release(tmp_path / "release.csv", publish_counts=True)
-    first, second = dilute.mine(tmp_path / "release.csv")
+    rules = dilute.mine(tmp_path / "release.csv")
+    assert rules[0].estimate.z >= rules[1].estimate.z
+    first, second = sorted(rules, key=str)
     # Noise of scale 2 passes 40 rows once in a billion draws.
     assert (str(first), first.accuracy) == ("a=x => yes", (0.9, 1))
-    assert first.estimate.accuracy == pytest.approx(0.9, abs=0.07) != second.estimate.accuracy
+    assert first.estimate.accuracy == pytest.approx(0.9, abs=0.07)
+    assert second.estimate.accuracy == pytest.approx(0.8, abs=0.07)
     assert second.estimate.support == pytest.approx(400 / 1002, abs=0.04)
     assert first.estimate.z == pytest.approx((0.9 - 0.549) / (0.549 * 0.451 / 500) ** 0.5, abs=3)
     assert first.to_json()["estimate"]["support"] == first.estimate.support
-    assert dilute.mine(tmp_path / "release.csv").to_frame().columns[2] == "estimated_support"
+    assert rules.to_frame().columns[2] == "estimated_support"
     output = CliRunner().invoke(program, ["mine", str(tmp_path / "release.csv")]).output
     assert output.split()[:3] == ["~z", "~support", "~accuracy"]
 
@@ -81,4 +87,17 @@ def test_an_edited_release_or_a_budget_comes_with_a_warning(tmp_path):
 def test_top_does_not_call_a_rule_with_two_hits_certain():
     certain = {str(rule): rule.certain for rule in dilute.mine(release(), top=20)}
     assert (certain["a=z => no"], certain["a=y & b=p => no"]) == (False, True)
+    assert "b=q => yes" not in certain  # its z may have either sign
     assert min(rule.hits[0] for rule in dilute.mine(release(), top=20, certain=True)) >= 400
+
+
+@pytest.mark.parametrize(("budget", "accuracy"), [(0, 0.75), (1, 0.6)])
+def test_noise_never_takes_an_estimate_below_what_is_guaranteed(budget, accuracy):
+    hidden = HIDDEN | {"x,p,yes": "x,p,{no|yes}"}
+    checked = publish_as_is(table({}), table({}), None, THRESHOLDS, budget=budget)
+    counts = Counts((), (RuleCounts({"a": "x"}, "yes", 0.45, 0.6),))
+    noisy = Release(table(hidden), replace(checked.manifest, counts=counts))
+    with pytest.warns(UserWarning):
+        assert (
+            dilute.mine(noisy, then="yes", drop="b", support=0.2)[0].estimate.accuracy == accuracy
+        )
