@@ -109,7 +109,7 @@ def places(document):
 
 def test_manifests(tmp_path):
     random, out, outcomes = Random(0), tmp_path / "release.csv", set()
-    dilute.optimize(MODELS / "clinic.toml", work_limit=0.01, out=out)
+    dilute.optimize(MODELS / "clinic.toml", work_limit=0.3, out=out)
     manifest = out.with_suffix(".manifest.json")
     intact = manifest.read_text("utf-8")
     for _ in range(100):

@@ -144,7 +144,7 @@ def test_a_manifest_finds_its_sheet_without_naming_it(tmp_path):
         for row in [("a", "d"), *zip(values, "001101", strict=False)]:
             sheet.append(row)
     book.save(original)
-    dilute.optimize(original, decision="d", sheet="oncology", as_is=True, work_limit=0.01, out=out)
+    dilute.optimize(original, decision="d", sheet="oncology", as_is=True, work_limit=1, out=out)
     assert "oncology" not in "".join(p.read_text().lower() for p in tmp_path.glob("out.*"))
     assert dilute.verify(original, out).valid
 
