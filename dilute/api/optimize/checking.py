@@ -11,7 +11,7 @@ from dilute.api.optimize.warm_start import WarmStart
 from dilute.audits.crowds import Groups
 from dilute.audits.quick import quick_figures
 from dilute.audits.wording import percent
-from dilute.problem.constraints import HideColumn, HideFirst
+from dilute.problem.constraints import HideColumn, HideFirst, Ranges
 from dilute.problem.problem import Problem
 from dilute.releases.checking import check_release
 from dilute.releases.manifest import Manifest
@@ -21,6 +21,7 @@ from mining.blocks import Blocks
 from mining.rules import describe
 
 _NEAR_RULES = 10
+_HOLDS = "holds in the written file"
 
 
 def check(
@@ -71,10 +72,13 @@ def check(
 
 def _requirements(problem: Problem, release: Blocks) -> Iterator[Requirement]:
     """Those that the manifest does not state. The check has passed, so each is met."""
+    ranged = []
     for constraint in problem.constraints:
-        if constraint.manifest_entry():
+        if isinstance(constraint, Ranges):  # every binned column has one, unasked
+            ranged.append(constraint.column)
+        if isinstance(constraint, Ranges) or constraint.manifest_entry():
             continue
-        outcome = "holds in the written file"
+        outcome = _HOLDS
         if isinstance(constraint, HideColumn | HideFirst):
             place = problem.formulation.place(constraint.column)
             cells = int(problem.original.columns[place].single.sum())
@@ -82,6 +86,8 @@ def _requirements(problem: Problem, release: Blocks) -> Iterator[Requirement]:
             outcome = f"{percent(hidden / max(cells, 1))} is hidden and cannot be worked out"
         asked = str(constraint)
         yield Requirement(asked[0].upper() + asked[1:], outcome, True)
+    if ranged:
+        yield Requirement(f"Only ranges in {', '.join(ranged)}", _HOLDS, True)
 
 
 def _whole_if_it_is(score: float) -> float:

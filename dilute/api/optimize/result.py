@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 from pandas import DataFrame
 
-import dilute
 from dilute.api.optimize.summary import findings
 from dilute.api.optimize.warm_start import WarmStart
 from dilute.audits.crowds import Groups
@@ -97,7 +96,9 @@ class Result:
 
     def audit(self, **options: Unpack[AuditKeywords]) -> Audit:
         """Measure what people risk and what analysts keep, with the options of `dilute.audit`."""
-        return dilute.audit(self, **options)
+        from dilute.api.audit import audit
+
+        return audit(self, **options)
 
     def report_page(
         self,

@@ -24,8 +24,8 @@ from dilute.problem.constraints import HideColumn, HideInRows, Unmet
 from dilute.solver.solve import SolveResult
 from dilute.tables.reading import Source, find_column
 
-_TRIAL_SHARE = 0.15  # of the time for ways out
-_BUDGET_TRIALS = 3  # `min` runs several searches, so its trial counts as this many
+_TRIAL_SHARE, _BUDGET_TRIAL_SHARE = 0.25, 0.6  # of the time left; `min` runs several searches
+_BUDGET_TRIAL_AFTER, _LAST_TRIAL_BY = 0.7, 0.98  # of the time for ways out
 _REACH_AGAIN = 0.9  # of a share that was reached, so that a run with another seed reaches it too
 _LEAST_PART = 0.6  # of a share, to ask next: a search that is cut short may be far from its reach
 
@@ -99,7 +99,10 @@ def find_ways_out(
     kinds = (_coarsen, _loosen, _ask_for_less, _allow_rules, _leave_out)
     waiting = deque((kind, _Step({}, {}), _Failure(search, solved)) for kind in kinds)
     found: dict[Callable[[_Failure], _Step | None], WayOut] = {}
-    while waiting and clock.left:
+    while waiting and clock.progress < _LAST_TRIAL_BY:
+        # A budget is slow to try, so it waits while other kinds have yet to find a way out.
+        if not found and waiting[0][0] is _allow_rules and clock.progress < _BUDGET_TRIAL_AFTER:
+            waiting = deque(sorted(waiting, key=lambda turn: turn[0] is _allow_rules))
         kind, so_far, before = waiting.popleft()
         if kind in found or (step := kind(before)) is None:
             continue
@@ -134,12 +137,11 @@ def _try(
     parsed = OptimizeOptions.parse(changes)
     options = replace(search.options, **{name: getattr(parsed, name) for name in changes})
     is_prepared_alike = changes.keys().isdisjoint(TableOptions.definitions())
-    trials = _BUDGET_TRIALS if options.budget == "min" else 1
+    share = _BUDGET_TRIAL_SHARE if options.budget == "min" else _TRIAL_SHARE
     with refusing_too_many():
         prepared = search.prepared if is_prepared_alike else load(table, options)
         tried = Search.of(prepared, options, search.order, search.rng)
-        part = clock.part(1, trials * _TRIAL_SHARE * (clock.end - clock.start))
-        return tried, tried.first_release(part)
+        return tried, tried.first_release(clock.part(share))
 
 
 def _coarsen(failure: _Failure) -> _Step | None:
@@ -197,7 +199,7 @@ def _lower_quotas(failure: _Failure) -> _Step | None:
                 within_reach = _REACH_AGAIN * part * float(asked)
                 rounded = Context(prec=2, rounding=ROUND_FLOOR).create_decimal(within_reach)
                 shares[name] = float(rounded)
-                loss = f"hiding: only {100 * shares[name]:.2g}% of {name!r} must be hidden"
+                loss = f"hiding: only {100 * shares[name]:.3g}% of {name!r} must be hidden"
                 step += _Step({"hide": shares}, {name: loss})
             case HideInRows(rows=None, least=asked):
                 least = 2 * asked // 3
