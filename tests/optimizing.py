@@ -99,7 +99,7 @@ def assert_sound(case, wishes, result):
     assert result.hidden_cells == widenings.Wishes().scores(case, sizes)[0]
     if wishes.objective != "uncertainty":
         assert result.objective == pytest.approx(wishes.scores(case, sizes)[0])
-    assert result.objective <= result.bound + 1e-6
+    assert (result.bound - result.objective) * (-1 if wishes.objective == "least" else 1) >= -1e-6
     assert result.status == "feasible" or result.bound == result.objective
 
 
@@ -113,5 +113,6 @@ def assert_agrees(case, wishes, frame=None, **options):
     else:
         result = optimize(case, wishes, frame, **options)
         assert_sound(case, wishes, result)
+        assert wishes.met_by(case, to_rows(result.widened))
         assert (result.objective, result.status) == (pytest.approx(best), "optimal")
     return best

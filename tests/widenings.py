@@ -6,10 +6,12 @@ whose derived tables the counting is itself tested.
 
 import math
 import random
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, product
+from operator import add
 
 import numpy as np
 
@@ -165,6 +167,11 @@ class Releases:
     sizes: np.ndarray
     totals: np.ndarray
     unexpected: np.ndarray
+    picks: np.ndarray  # [release, row]: which of that row's `widenings` it has
+    widenings: list
+
+    def rows(self, index):
+        return [each[pick] for each, pick in zip(self.widenings, self.picks[index], strict=True)]
 
 
 def releases(case, budget=0, allows=lambda column, before, after: True):
@@ -178,6 +185,7 @@ def releases(case, budget=0, allows=lambda column, before, after: True):
     is_rule = np.array([implication in rules for implication in listed])
     totals = case.counts(case.rows).sum(axis=0, dtype=np.int16)[None]
     sizes = np.zeros((1, 0, len(case.names)), np.int8)
+    picks, widenings = np.zeros((1, 0), np.int32), []
     for row in case.rows:
         choices = [
             [
@@ -193,6 +201,7 @@ def releases(case, budget=0, allows=lambda column, before, after: True):
         totals = totals[earlier] + changes[choice]
         row_sizes = np.array([[len(cell) for cell in each] for each in widened], np.int8)
         sizes = np.concatenate([sizes[earlier], row_sizes[choice, None]], axis=1)
+        picks, widenings = np.column_stack([picks[earlier], choice]), [*widenings, widened]
         possible = case.possible(totals)
         minimal = possible & (possible @ shorter == 0)
         unexpected = minimal[:, ~is_rule].sum(axis=1)
@@ -200,8 +209,8 @@ def releases(case, budget=0, allows=lambda column, before, after: True):
         kept = minimal[:, is_rule].all(axis=1) & (
             unexpected <= budget if last or not budget else True
         )
-        totals, sizes, unexpected = totals[kept], sizes[kept], unexpected[kept]
-    return Releases(sizes, totals, unexpected)
+        totals, sizes, unexpected, picks = totals[kept], sizes[kept], unexpected[kept], picks[kept]
+    return Releases(sizes, totals, unexpected, picks, widenings)
 
 
 @dataclass(frozen=True)
@@ -244,9 +253,23 @@ class Wishes:
             met &= case.certain(totals)[:, [i in certain for i in case.implications]].all(axis=1)
         return met
 
+    @property
+    def has_needs(self):
+        return bool(self.hide or self.hidden_rows or self.min_per_row)
+
+    def met_by(self, case, rows):
+        """Does one release meet them, when a deducible cell is as good as shown?"""
+        sizes = sizes_of(rows)
+        if self.has_needs or self.objective == "least":
+            shown = deducible(case, rows, self.budget) & (sizes_of(case.rows) == 1)
+            if self.objective == "least" and shown.any():
+                return False
+            sizes[shown] = 1
+        return bool(self.met(case, sizes[None], case.counts(rows).sum(axis=0)[None])[0])
+
     def scores(self, case, sizes):
         before = sizes_of(case.rows)
-        gains = np.log2(sizes / before) if self.objective == "bits" else (before == 1) & (sizes > 1)
+        gains = (before == 1) & (sizes > 1) if self.objective == "cells" else np.log2(sizes / before)
         return gains.sum(axis=1) @ [dict(self.weight).get(name, 1) for name in case.names]
 
 
@@ -257,28 +280,45 @@ def sizes_of(rows):
 def optimum(case, wishes):
     """The best score, or None if no release meets the requirements."""
     found = releases(case, wishes.budget, wishes.allows)
-    met = wishes.met(case, found.sizes, found.totals)
-    return float(wishes.scores(case, found.sizes[met]).max()) if met.any() else None
+    scores = wishes.scores(case, found.sizes)
+    hopeful = np.flatnonzero(wishes.met(case, found.sizes, found.totals))
+    for index in sorted(hopeful, key=scores.__getitem__, reverse=wishes.objective != "least"):
+        if wishes.met_by(case, found.rows(index)):
+            return float(scores[index])
+    return None
 
 
 def ranges(domain):
     return [frozenset(domain[a : b + 1]) for a, b in combinations(range(len(domain)), 2)]
 
 
-def deniable(case):
-    """The (row, column, decoy) swaps after which the table has its domains and passes its rules."""
-    rules, counts = case.rules(), case.counts(case.rows)
-    is_rule, totals = [i in rules for i in case.implications], counts.sum(axis=0)
-    found = set()
-    for (index, row), (column, domain) in product(enumerate(case.rows), enumerate(case.domains)):
-        elsewhere = (
-            other[column]
-            for number, other in enumerate(case.rows)
-            if number != index and (number, column) not in case.unknown
-        )
-        if len(row[column]) == 1 and any(row[column] <= cell for cell in elsewhere):
-            for decoy in set(domain) - row[column]:
-                swapped = (*row[:column], frozenset([decoy]), *row[column + 1 :])
-                if case.possible(totals - counts[index] + case.counts([swapped])[0])[is_rule].all():
-                    found.add((index, column, decoy))
-    return found
+def deducible(case, rows, budget=0):
+    """`[row, column]`: the sets of a release on which all witnesses agree. The original has none.
+
+    Rows are narrowed one after another, and tables with equal counts are kept as one, with the
+    values that each cell has in any of them.
+    """
+    rules = case.rules(rows)
+    is_rule = np.array([i in rules for i in case.implications])
+    values = [(c, value) for c, domain in enumerate(case.domains) for value in domain]
+    tables = {((0,) * 7 * int(is_rule.sum()), frozenset()): frozenset()}
+    for index, row in enumerate(rows):
+        known = [c for c in range(len(row)) if (index, c) not in case.unknown]
+        longer = defaultdict(frozenset)
+        for picked in product(*(sorted(row[c]) for c in known)):
+            chosen = dict(zip(known, picked, strict=True))
+            plain = tuple(frozenset([chosen[c]]) if c in chosen else row[c] for c in range(len(row)))
+            adds = case.counts([plain])[0][is_rule].ravel().tolist()
+            cells = {(index, c, value) for c, value in chosen.items()}
+            for (totals, occurring), seen in tables.items():
+                key = tuple(map(add, totals, adds)), occurring.union(chosen.items())
+                longer[key] |= seen | cells
+        tables = longer
+    seen = set()
+    for (totals, occurring), cells in tables.items():
+        failing = ~case.possible(np.array(totals).reshape(-1, 7))
+        if len(occurring) == len(values) and failing.sum() <= budget:
+            seen |= cells
+    ways = Counter((index, column) for index, column, _ in seen)
+    sizes = sizes_of(rows)
+    return np.array([[ways[r, c] == 1 < n for c, n in enumerate(row)] for r, row in enumerate(sizes)])

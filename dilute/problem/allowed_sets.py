@@ -12,7 +12,7 @@ from dilute.problem.formulation import Formulation
 from mining.blocks import Blocks, pack
 from mining.compiled import Bits, Codes, Flags, Ints
 
-_WIDEST_RANGE = 16  # a cell has about half the square of this many ranges to choose from
+WIDEST_RANGE = 16  # a cell has about half the square of this many ranges to choose from
 
 
 class AllowedSets(NamedTuple):
@@ -38,7 +38,7 @@ class AllowedSets(NamedTuple):
     def of(cls, formulation: Formulation, *, wide_sets: bool, growing_sets: bool) -> AllowedSets:
         """Without `wide_sets` ranges are the least. `growing_sets` lets the original's grow."""
         original, min_set = formulation.original, formulation.min_set
-        widest = max(_WIDEST_RANGE, min_set) if wide_sets else min_set
+        widest = max(WIDEST_RANGE, min_set) if wide_sets else min_set
         allowed, listings, holders, shapes = ~original.sup, [], [], []
         for place, column in enumerate(original.columns):
             span = original.span(place)

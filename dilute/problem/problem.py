@@ -194,7 +194,7 @@ class Problem:
     def cell_ceilings(self, scores: Scores) -> Floats:
         """`[row, column]`: a score that no allowed set beats."""
         best = self.widest if scores.per_bit >= 0 else self.floor
-        return scores.of_cells(self.original, best.sup)
+        return scores.at_best().of_cells(self.original, best.sup)
 
     def ceiling(self, scores: Scores) -> float:
         """The trivial bound on the objective, which ignores the rules."""

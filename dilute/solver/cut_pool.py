@@ -134,7 +134,11 @@ class CutPool:
             watch = uncovered & linearisation.near(problem.cutoffs, counts, margin)
             if self.relaxed and problem.budget:  # any other might be the one waived
                 watch &= problem.displacing(level)
-            overrun = linearisation.near(problem.cutoffs, counts, -RUNAWAY * margin)
+            overrun = linearisation.near(
+                problem.cutoffs,
+                counts,
+                -RUNAWAY * max(margin, problem.cutoffs.least_hits**0.5 * 0.3 + 2) * (margin > 0),
+            )
             return watch, uncovered & ~overrun  # its extensions can wait until it is mended
 
         # A dominated implication is not the first to break, but can be the next: watch it if cheap.

@@ -32,6 +32,7 @@ class PoolParams:
     new_cuts: int = (
         1500  # the most added at once, beside a quarter of the priced: each slows sweeps
     )
+    active_slack: float = 2.0  # rows; a cut further from costing anything waits for the next batch
     batch_work: float = 0.02  # between price updates, which are too slow to make after every row
 
 

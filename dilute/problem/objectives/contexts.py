@@ -14,7 +14,7 @@ from dilute.clock import Clock
 from mining.blocks import Blocks, unpack
 from mining.compiled import Bits, Ints, Reals
 
-_MOST_PAIRS = 2_000_000  # contexts times pairs of values, in one column
+_MOST_ODDS = 2_000_000  # contexts times values times `places`, in one column
 _MOST_PRODUCTS = 2e10  # rows times features times values, in one column
 _WORDS_AT_ONCE = 64
 _WORK_PER_FIT, _WORK_PER_TRAINED, _WORK_PER_PREDICTED = 1.5e-3, 3e-9, 8e-10
@@ -48,11 +48,11 @@ class Features:
         sample = unpack(bits, sampled).T.astype(np.float32)
         return cls(release, params, bits, np.r_[release.column_of, : len(unsure)], sample)
 
-    def contexts(self, column: int, clock: Clock) -> Ints:
+    def contexts(self, column: int, places: int, clock: Clock) -> Ints:
         """Number each cell by the model's first and second guess, and how far apart they are."""
         cells = self.release.columns[column]
         size, rows = len(cells.domain), np.flatnonzero(cells.single[: len(self.sample)])
-        most, predicted = _MOST_PAIRS // size**2, len(cells) * len(self.bits)
+        most, predicted = _MOST_ODDS // (size * places), len(cells) * len(self.bits)
         too_dear = most < 2 or predicted * size > _MOST_PRODUCTS
         if too_dear or len(rows) < self.params.least_rows or np.ptp(cells.codes[rows]) == 0:
             return np.zeros(len(cells), np.int64)

@@ -3,7 +3,8 @@
 Cells are sorted into contexts by the rest of the released row. Within a context, the odds of a
 decoy u against a true value v are how often a set with both really hid u, over how often it hid v,
 squared: a real reader leans towards the likelier member by more than its share. So a decoy that
-only ever stands beside one true value, and would point at it, soon earns nothing.
+only ever stands beside one true value, and would point at it, soon earns nothing. Ranges are
+tallied whole, since the truth's place in a range of three says nothing of its place in one of two.
 """
 
 from __future__ import annotations
@@ -13,11 +14,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dilute.clock import Clock
+from dilute.problem.allowed_sets import WIDEST_RANGE
 from dilute.problem.constraints import Undeducible
 from dilute.problem.objectives.contexts import ContextParams, Features
 from dilute.problem.objectives.objective import Objective, Scorer
 from dilute.problem.problem import Problem
-from dilute.problem.scores import Scores
+from dilute.problem.scores import Scores, extent
 from mining.blocks import Blocks
 from mining.compiled import Bits, Codes, Ints, Reals, entry, lowest_bit
 from mining.table import Column
@@ -62,15 +64,32 @@ class _Tally:
     """One column's part of the reader."""
 
     prior: Reals  # [context, true value, 1]
-    pairs: Reals  # [context, true value, member]: hidden cells, averaged over recent sweeps
-    odds: Reals  # [context, true value, decoy]
+    cells: Reals  # [context, true value, member or range]: averaged over recent sweeps
+    odds: Reals  # likewise
+
+    def weigh_pairs(self) -> None:
+        as_truth = self.cells + self.prior
+        np.square(as_truth.transpose(0, 2, 1) / as_truth, out=self.odds)
+
+    def weigh_ranges(self, width: int) -> None:
+        """Sum, over the other members of each range, the odds that they were its truth."""
+        contexts, size, _ = self.prior.shape
+        backing = np.square(self.cells + self.prior).reshape(contexts, size, width, width)
+        others = np.zeros_like(backing)
+        for step in range(1, width):
+            others[:, :-step, :-step, step:] += backing[:, step:, step:, :-step]
+            others[:, step:, step:, :-step] += backing[:, :-step, :-step, step:]
+        self.odds[:] = (others / backing).reshape(self.odds.shape)
 
 
 class _Reader(Scorer):
     def __init__(self, problem: Problem, params: ReaderParams) -> None:
         super().__init__(problem.scores)
         self._original, self._true_value = problem.original, problem.sets.true_value
-        self._params = params
+        self._params, self._widths = params, np.zeros_like(problem.scores.range_width)
+        if problem.formulation.min_set <= WIDEST_RANGE:
+            for column, size in problem.formulation.ordered.items():
+                self._widths[column] = min(size, WIDEST_RANGE)
         self._contexts = [np.zeros(self._original.rows, np.int64)] * len(self._original.columns)
         self._tallies: list[_Tally] = []
         self._next_column = 0
@@ -102,35 +121,46 @@ class _Reader(Scorer):
             if not clock.left:
                 break
             column, self._next_column = self._next_column, (self._next_column + 1) % columns
-            self._contexts[column] = features.contexts(column, clock)
+            self._contexts[column] = features.contexts(column, self._places(column), clock)
         self._lay_out()
         self._tally(release, 0.0, clock)
 
+    def _places(self, column: int) -> int:
+        """How many odds a context has for each true value."""
+        return int(self._widths[column]) ** 2 or len(self._original.columns[column].domain)
+
     def _lay_out(self) -> None:
         """Make room in the scores for the odds of the present contexts."""
-        starts = self._original.starts
         priors = list(map(self._prior, self._original.columns, self._contexts))
-        ends = np.cumsum([0, *(prior.size * prior.shape[1] for prior in priors)])
-        odds, self._pairs = np.zeros((2, ends[-1]), np.float32)
+        ends = np.cumsum([0, *(prior.size * self._places(c) for c, prior in enumerate(priors))])
+        odds, self._cells = np.zeros((2, ends[-1]), np.float32)
         profile, self._tallies = np.empty_like(self._true_value), []
         for column, (context, prior) in enumerate(zip(self._contexts, priors, strict=True)):
-            size, span = prior.shape[1], slice(ends[column], ends[column + 1])
-            odds_row = context * size + self._true_value[:, column] - starts[column]
-            profile[:, column] = span.start + odds_row * size - starts[column]
-            pairs, own_odds = (flat[span].reshape(-1, size, size) for flat in (self._pairs, odds))
-            self._tallies.append(_Tally(prior, pairs, own_odds))
-        self.scores = self.scores._replace(profile=profile, odds=odds)
+            size, places, first = (
+                prior.shape[1],
+                self._places(column),
+                self._original.starts[column],
+            )
+            odds_row = context * size + self._true_value[:, column] - first
+            profile[:, column] = (
+                ends[column] + odds_row * places - first * (not self._widths[column])
+            )
+            span = slice(ends[column], ends[column + 1])
+            parts = (flat[span].reshape(-1, size, places) for flat in (self._cells, odds))
+            self._tallies.append(_Tally(prior, *parts))
+        self.scores = self.scores._replace(profile=profile, odds=odds, range_width=self._widths)
 
     def _tally(self, release: Blocks, memory: float, clock: Clock) -> None:
-        profile, hidden = self.scores.profile, release.by_column(self._original.inf & ~release.inf)
-        self._pairs *= memory
-        _count_pairs(release.sup, hidden, release.column_of, profile, 1 - memory, self._pairs)
-        for tally in self._tallies:
-            as_truth = tally.pairs + tally.prior
-            np.square(as_truth.transpose(0, 2, 1) / as_truth, out=tally.odds)
+        original, profile = self._original, self.scores.profile
+        hidden = release.by_column(original.inf & ~release.inf)
+        self._cells *= memory
+        tables = original.sup, release.sup, hidden
+        _count_cells(self.scores, original.starts, tables, 1 - memory, self._cells)
+        for tally, width in zip(self._tallies, self._widths.tolist(), strict=True):
+            tally.weigh_ranges(width) if width else tally.weigh_pairs()
         per_cell = self._per_cell(release)
         self.scores = self.scores._replace(per_cell=per_cell, per_miss=1 - per_cell)
-        clock.spend(_WORK_PER_CELL * (profile.size + len(self._pairs) / 4 + 10_000))
+        clock.spend(_WORK_PER_CELL * (profile.size + len(self._cells) / 4 + 10_000))
 
     def _per_cell(self, release: Blocks) -> float:
         """A score for hiding that keeps its ratio to wrong guesses, on easy tables and hard."""
@@ -155,12 +185,21 @@ class _Reader(Scorer):
 
 
 @entry
-def _count_pairs(
-    sup: Bits, hidden: Bits, column_of: Ints, profile: Codes, weight: float, pairs: Reals
+def _count_cells(
+    scores: Scores, starts: Ints, tables: tuple[Bits, Bits, Bits], weight: float, cells: Reals
 ) -> None:
+    old_sup, sup, hidden = tables
     for word in range(sup.shape[1]):
-        for value in range(len(sup)):
-            rest = sup[value, word] & hidden[column_of[value], word]
-            while rest:
-                pairs[profile[word * 64 + lowest_bit(rest), column_of[value]] + value] += weight
-                rest &= rest - np.uint64(1)
+        for column, width in enumerate(scores.range_width):
+            values, rest = range(starts[column], starts[column + 1]), hidden[column, word]
+            while width and rest:
+                row_bit = np.uint64(1) << np.uint64(lowest_bit(rest))
+                below, above = extent(values, old_sup, sup, word, row_bit)
+                place = min(below, width - 1) * width + min(above, width - 1)
+                cells[scores.profile[word * 64 + lowest_bit(rest), column] + place] += weight
+                rest ^= row_bit
+            for value in range(starts[column], starts[column] if width else starts[column + 1]):
+                rest = sup[value, word] & hidden[column, word]
+                while rest:
+                    cells[scores.profile[word * 64 + lowest_bit(rest), column] + value] += weight
+                    rest &= rest - np.uint64(1)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from ortools.sat.python.cp_model import LinearExpr
 
 from dilute.problem.allowed_sets import in_cell
-from dilute.problem.scores import Scores, cell_score
+from dilute.problem.scores import Scores, cell_score, range_odds
 from dilute.solver.cpsat.variables import Variables
 
 _FINE_SCALE = 10**5  # turns fractional scores into integers
@@ -41,11 +41,15 @@ class Objective:
 
 
 def _option_scores(variables: Variables, scores: Scores) -> Iterator[tuple[float, int]]:
-    floor = variables.problem.floor
+    floor, true_value = variables.problem.floor, variables.problem.sets.true_value
     for (row, column), picks in variables.picks.items():
         members, profile = len(in_cell(floor.sup, floor.span(column), row)), scores.profile[row]
         for pick, decoys in zip(picks, variables.free[row, column], strict=True):
-            odds = sum(float(scores.odds[profile[column] + decoy]) for decoy in decoys)
+            if scores.range_width[column]:
+                below = sum(decoy < true_value[row, column] for decoy in decoys)
+                odds = range_odds.py_func(scores, row, column, below, len(decoys) - below)  # type: ignore[attr-defined]
+            else:
+                odds = sum(float(scores.odds[profile[column] + decoy]) for decoy in decoys)
             yield cell_score.py_func(scores, column, members, odds), pick  # type: ignore[attr-defined]
 
 

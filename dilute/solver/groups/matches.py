@@ -1,4 +1,8 @@
-"""What a trial does to the cut pool's cuts, and what the penalties charge for that."""
+"""What a trial does to the cut pool's cuts, and what the penalties charge for that.
+
+A *match* is a bit set over the cuts, twice: first those for which a row is a hit, then those for
+which it is a miss. A row's match is the intersection of its cells' matches.
+"""
 
 from __future__ import annotations
 
@@ -7,12 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dilute.solver.bits import ALL, ONE, bit, fill, narrow
+from dilute.solver.cut_pool import CutPool
 from dilute.solver.groups.labels import Labelling, width
 from dilute.solver.groups.trial import MOST_GROUPS
 from dilute.solver.linearisation import OVER_LINE, OVER_SUPPORT, PER_DECIDED, PER_HIT, PER_MISS
 from dilute.solver.local_search.penalties import Penalties, penalty_rise
-from mining.blocks import Blocks
-from mining.compiled import Bits, Codes, Flags, Ints, Reals, inline, lowest_bit
+from mining.blocks import pack
+from mining.compiled import Bits, Codes, Ints, Reals, inline, lowest_bit
 
 _CACHED_WORDS = 4_000_000
 
@@ -21,6 +26,7 @@ class Matches(NamedTuple):
     """A row's match is that of its label and that of its other cells, which grouping leaves be."""
 
     penalties: Penalties
+    single: Bits  # [descriptor]: the match of a cell that holds only it
     sup: Bits  # the original's
     other_spans: Ints  # [column that is no quasi-identifier]: its first descriptor, and its end
     decision: int  # its place in a label if it has one and a z-test is on, or -1
@@ -33,12 +39,15 @@ class Matches(NamedTuple):
     changes: Reals  # [cut]: to OVER_SUPPORT and OVER_LINE
 
     @classmethod
-    def of(cls, penalties: Penalties, original: Blocks, grouped: Flags) -> Matches:
-        words = penalties.single.shape[1]
+    def of(cls, penalties: Penalties, pool: CutPool) -> Matches:
+        original, grouped = pool.problem.original, pool.problem.formulation.grouped
+        single = _single_matches(pool)
+        words = single.shape[1]
         cached = min(original.rows, _CACHED_WORDS // words + 1)
         spans = np.column_stack([original.starts[:-1], original.starts[1:]])
         return cls(
             penalties,
+            single,
             original.sup,
             spans[~grouped],
             int(grouped.sum()) - 1 if penalties.z_tested and grouped[-1] else -1,
@@ -50,6 +59,20 @@ class Matches(NamedTuple):
             np.zeros(words // 2, np.uint64),
             np.zeros((len(penalties.lines), 2), np.float32),
         )
+
+
+def _single_matches(pool: CutPool) -> Bits:
+    blocks, implications = pool.problem.original, pool.implications
+    bits = max(-(-len(implications) // 64), 1) * 64
+    uses = np.zeros((len(blocks.sup) + 1, bits), np.bool_)  # the spare row takes the padding
+    uses[implications.T, np.arange(len(implications))] = True
+    used = pack(uses[:-1])
+    in_column = blocks.by_column(used)[blocks.column_of]
+    hit = used | ~in_column
+    miss, decisions = hit.copy(), blocks.span(len(blocks.columns) - 1)
+    decided = used[decisions] ^ pack(np.arange(bits) >= len(pool.watched))
+    hit[decisions], miss[decisions] = decided & in_column[-1], ~decided & in_column[-1]
+    return np.hstack([hit, miss])
 
 
 @inline
@@ -91,7 +114,7 @@ def _clear_cell(cell: Bits) -> None:
 
 @inline
 def _add_to_cell(matches: Matches, descriptor: int) -> None:
-    cell, single = matches.cell, matches.penalties.single[descriptor]
+    cell, single = matches.cell, matches.single[descriptor]
     half = len(cell) // 2
     for word in range(half):
         cell[word] |= single[word]
@@ -135,7 +158,7 @@ def tally_decision(
     first = labelling.first_word[column]
     while not label[first]:
         first += 1
-    single = matches.penalties.single[labelling.first_descriptor[first] + lowest_bit(label[first])]
+    single = matches.single[labelling.first_descriptor[first] + lowest_bit(label[first])]
     others, lines = matches.cached[_match_others(matches, row)], matches.penalties.lines
     for word in range(len(match) // 2):
         rest = single[word] & ~(match[word] & others[word])

@@ -86,8 +86,8 @@ class GroupSearch(PricedSearch):
         self.release = layout.floor(Grouping(partition.group_of, partition.label))
         self.clock.spend(_PER_CELL * len(partition.group_of) * len(layout.places))
         super().refresh(margin)
-        problem, deduced = self.pool.problem, 0.0
-        self._matches = Matches.of(self._penalties, problem.original, problem.formulation.grouped)
+        deduced = 0.0
+        self._matches = Matches.of(self._penalties, self.pool)
         if self.demands.any_needs or self.demands.any_deduced:
             self.shortfall, deduced = recount(self.demands, *self._mover[:2], partition)
         cost = partition.size @ partition.bits + deduced * self.params.schedule.shortfall_penalty

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dilute.problem.allowed_sets import AllowedSets
-from dilute.problem.scores import Scores, cell_score
+from dilute.problem.scores import Scores, cell_score, range_odds
 from dilute.solver.bits import bit
 from mining.compiled import Bits, Floats, Ints, Octets, Reals, inline
 
@@ -16,7 +16,10 @@ _LEAST_GAIN = 1e-3  # a further decoy must earn this share of the cell's weight
 
 
 class Row(NamedTuple):
+    """`member` and `sure` end with one more descriptor, which every row has."""
+
     member: Octets  # [descriptor]
+    sure: Octets  # [descriptor]: is it the cell's only member?
     allowed: Octets  # [descriptor]
     given: Ints  # [column]: members in the floor's cell
     decoys: Ints  # [column]
@@ -28,10 +31,11 @@ class Row(NamedTuple):
     @classmethod
     def empty(cls, sets: AllowedSets) -> Row:
         descriptors, columns = len(sets.allowed), len(sets.shaped)
-        member, allowed, chosen = np.zeros((3, descriptors), np.uint8)
+        member, sure = np.ones((2, descriptors + 1), np.uint8)
+        allowed, chosen = np.zeros((2, descriptors), np.uint8)
         given, decoys, choices = np.zeros((3, columns), np.int64)
         cost, sums = np.zeros(descriptors, np.float32), np.zeros((len(sets.listing) + 1, 2))
-        return cls(member, allowed, given, decoys, choices, cost, chosen, sums)
+        return cls(member, sure, allowed, given, decoys, choices, cost, chosen, sums)
 
 
 @inline
@@ -41,12 +45,12 @@ def load(sets: AllowedSets, sup: Bits, index: int, row: Row) -> None:
         members = decoys = choices = 0
         for value in range(np.uint64(sets.starts[column]), np.uint64(sets.starts[column + 1])):
             member, allowed = bit(sup[value, word], index), bit(sets.allowed[value, word], index)
-            row.member[value], row.allowed[value] = member, allowed
+            row.member[value], row.sure[value], row.allowed[value] = member, 0, allowed
             members += member
             decoys += member & allowed
             choices += allowed
         row.given[column], row.decoys[column] = members - decoys, decoys
-        row.choices[column] = choices
+        row.choices[column], row.sure[sets.true_value[index, column]] = choices, members == 1
 
 
 @inline
@@ -57,10 +61,14 @@ def is_hidden(row: Row, column: int) -> bool:
 @inline
 def held_score(sets: AllowedSets, scores: Scores, index: int, column: int, row: Row) -> float:
     """The score of a widened cell as it is."""
-    profile, odds = scores.profile[index, column], 0.0
+    true, profile = sets.true_value[index, column], scores.profile[index, column]
+    odds, low, high = 0.0, true, true
     for value in range(sets.starts[column], sets.starts[column + 1]):
         if row.member[value] & row.allowed[value]:
-            odds += scores.odds[profile + value]
+            odds += 0.0 if scores.range_width[column] else scores.odds[profile + value]
+            low, high = min(low, value), max(high, value)
+    if scores.range_width[column]:
+        odds = range_odds(scores, index, column, true - low, high - true)
     return cell_score(scores, column, row.given[column], odds)
 
 
@@ -77,17 +85,20 @@ def choose(sets: AllowedSets, scores: Scores, index: int, column: int, row: Row)
 @inline
 def _choose_shape(sets: AllowedSets, scores: Scores, index: int, column: int, row: Row) -> float:
     true, profile = sets.true_value[index, column], scores.profile[index, column]
-    first, sums, least_gain = sets.listing_starts[column], row.sums, _LEAST_GAIN
+    first, sums, by_range = sets.listing_starts[column], row.sums, scores.range_width[column] > 0
     for place in range(sets.listing_starts[column + 1] - first):
         value = sets.listing[first + place]
         is_decoy = row.allowed[value]
-        sums[place + 1, 0] = sums[place, 0] + is_decoy * scores.odds[profile + value]
-        sums[place + 1, 1] = sums[place, 1] + is_decoy * (row.cost[value] + least_gain)
+        odds = 0.0 if by_range else scores.odds[profile + value]
+        sums[place + 1, 0] = sums[place, 0] + is_decoy * odds
+        sums[place + 1, 1] = sums[place, 1] + is_decoy * (row.cost[value] + _LEAST_GAIN)
     best, best_gain = -1, NO_CHOICE
     for shape in range(sets.first_shape[true], sets.first_shape[true + 1]):
         start, end = sets.shapes[shape, 0], sets.shapes[shape, 1]
-        gain = cell_score(scores, column, 1, sums[end, 0] - sums[start, 0])
-        gain -= sums[end, 1] - sums[start, 1]
+        odds, place = sums[end, 0] - sums[start, 0], true - sets.starts[column]
+        if by_range:
+            odds = range_odds(scores, index, column, place - start, end - 1 - place)
+        gain = cell_score(scores, column, 1, odds) - (sums[end, 1] - sums[start, 1])
         if gain > best_gain:
             best, best_gain = shape, gain
     if best >= 0:

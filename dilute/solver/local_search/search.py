@@ -11,16 +11,19 @@ from dilute.clock import Clock
 from dilute.problem.objectives import Scorer
 from dilute.solver.cores import Cores
 from dilute.solver.cut_pool import CutPool
-from dilute.solver.linearisation import NEVER, PER_HIT
-from dilute.solver.local_search.choice import Row
-from dilute.solver.local_search.penalties import Penalties
-from dilute.solver.local_search.pricing import PER_STEP, PricedSearch, Stage
-from dilute.solver.local_search.sweep import Candidate, Matches, Search, sweep
+from dilute.solver.linearisation import NEVER, PER_HIT, excess
+from dilute.solver.local_search.incidence import Incidence
+from dilute.solver.local_search.moves import Mover
+from dilute.solver.local_search.penalties import REACH, Penalties
+from dilute.solver.local_search.pricing import PricedSearch, Stage
+from dilute.solver.local_search.sweep import Candidate, Search, Visit, sweep
 from dilute.solver.local_search.targets import Targets
 from dilute.solver.params import SearchParams
 from mining.blocks import Blocks
 from mining.compiled import Bits, Flags, Floats, Ints
 from mining.counts import count
+
+_PER_SWEEP_STEP = 1e-9  # work
 
 
 @dataclass
@@ -84,12 +87,16 @@ class LocalSearch(PricedSearch):
     def hidden_cells(self) -> int:
         return int(self._hidden.sum())
 
+    def refresh(self, margin: float) -> None:
+        super().refresh(margin)
+        self._incidence = Incidence.of(self.pool)
+
     def follow(self, guide: CutPool, stage: Stage) -> None:
         """Sweep once, as if the rows still to come were already widened as the guide's are."""
         problem, watched = self.pool.problem, guide.watched
         self.pool = self.pool.watching(watched, count(self.release, watched), self.release)
         self.pool.prices[: len(watched)] = guide.prices
-        self._penalties = Penalties.of(self.pool)
+        self._penalties, self._incidence = Penalties.of(self.pool), Incidence.of(self.pool)
         excesses = self._penalties.lines[: len(watched), :PER_HIT]
         forecast = guide.lines[:, :PER_HIT] * (problem.original.rows / guide.problem.original.rows)
         to_come = np.where(np.maximum(forecast, excesses) < NEVER / 2, forecast - excesses, 0)
@@ -105,6 +112,8 @@ class LocalSearch(PricedSearch):
         threads = (
             1 if stage.exact_penalty else min(self.cores.free(self.clock), len(self._stretches))
         )
+        reach = self._penalties.lines[:, REACH] + excess(self._penalties.lines)
+        self._active = self._incidence.of_cuts(reach > -self.params.pool.active_slack)
         behind = sorted(self._stretches, key=lambda s: s.visited / s.size)[:threads]
         own = self._penalties._replace(exact=np.float32(stage.exact_penalty), threads=threads)
         copies = [own] + [
@@ -136,7 +145,8 @@ class LocalSearch(PricedSearch):
         order, random = self.rng.permutation(len(hidden)), self.rng.integers(1, 2**63, 1, np.uint64)
         release, noise = self.release, self._noise
         candidate = Candidate(release.inf, release.sup, hidden, order, random, noise, predicted)
-        given = self._sets, self.scorer.scores, self._targets, penalties, candidate, stage.moves
-        search = Search(*given, Row.empty(self._sets), Matches.empty(penalties))
+        mover = Mover.empty(self._sets, self._incidence, self._active, penalties)
+        given = self.scorer.scores, self._targets, candidate, stage.moves
+        search = Search(*given, mover, Visit.empty(mover))
         skip, stretch.visited = stretch.visited, stretch.visited + visits
-        return lambda: PER_STEP * sweep(search, stretch.first, stretch.size, skip, visits)
+        return lambda: _PER_SWEEP_STEP * sweep(search, stretch.first, stretch.size, skip, visits)

@@ -6,6 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from dilute.problem.constraints import KeepCertain
 from mining.blocks import pack
 from tests import widenings
 from tests.audited import widen_at_random
@@ -25,8 +26,8 @@ def release_of(problem, case, rows):
 def test_random_widenings_are_scored_and_judged(seed):
     case = random_case(seed, rows=10, most=2**99, min_z=Fraction(1) if seed % 5 == 0 else None)
     wishes = Wishes("bits", budget=seed % 3, weight=(("d", 2.5),), keep_certain=seed % 7 < 2)
-    brief = {"budget": wishes.budget, "keep_certain": wishes.keep_certain}
-    problem = problem_of(case, objective="bits", weights=dict(wishes.weight), **brief)
+    constraints = [KeepCertain()] * wishes.keep_certain
+    problem = problem_of(case, "bits", constraints, wishes.budget, dict(wishes.weight))
     rng, true = random.Random(seed), case.rules()
     for _ in range(10):
         rows = widen_at_random(rng, case.rows, rng.choice([0.1, 0.4]))
@@ -35,7 +36,7 @@ def test_random_widenings_are_scored_and_judged(seed):
         within_budget = true <= found and len(found - true) <= wishes.budget
         assert problem.accepts(release) == (within_budget and wishes.met(case, sizes, totals)[0])
         assert to_implications(release, problem.unexpected(release)) == found - true
-        solution = problem.solution(release)
+        solution = problem.solution(release, problem.scores)
         assert solution.hidden_cells == Wishes().scores(case, sizes)[0]
         assert solution.objective == pytest.approx(wishes.scores(case, sizes)[0])
 
@@ -45,5 +46,6 @@ def test_random_widenings_are_scored_and_judged(seed):
 def test_the_ceiling_is_the_score_of_a_blank_table(seed, objective):
     case = random_case(seed)
     blank = widenings.sizes_of([case.domains] * len(case.rows))[None]
-    ceiling = problem_of(case, objective=objective).ceiling()
+    problem = problem_of(case, objective)
+    ceiling = problem.ceiling(problem.scores)
     assert ceiling == pytest.approx(Wishes(objective).scores(case, blank)[0])

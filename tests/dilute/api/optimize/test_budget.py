@@ -3,6 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 from dilute.errors import RequirementError
@@ -16,11 +17,16 @@ HIDE_DECISION = Wishes(hide=(("d", 1),))
 
 def least_budget(case, wishes):
     found = widenings.releases(case, UNLIMITED, wishes.allows)
-    return min(found.unexpected[wishes.met(case, found.sizes, found.totals)], default=None)
+    hopeful = np.flatnonzero(wishes.met(case, found.sizes, found.totals))
+    for budget in range(found.unexpected.max() + len(case.rules()) + 1):
+        within = hopeful[found.unexpected[hopeful] <= budget]
+        if any(replace(wishes, budget=budget).met_by(case, found.rows(i)) for i in within):
+            return budget
+    return None
 
 
 def cases_whose_least_budget(fits, count):
-    cases = (random_case(seed, most=5000) for seed in range(1000))
+    cases = (random_case(seed, wide=0, most=5000) for seed in range(1000))
     chosen = (case for case in cases if fits(least_budget(case, HIDE_DECISION)))
     return [next(chosen) for _ in range(count)]
 
@@ -37,7 +43,7 @@ def test_the_budgeted_optimum_is_reached_and_proved(objective):
 @pytest.mark.parametrize("seed", range(10, 16))
 def test_a_budget_with_requirements(seed):
     wishes = Wishes(budget=2, hide=(("d", 0.5),), keep_certain=seed % 2 == 0)
-    assert_agrees(random_case(seed), wishes)
+    assert_agrees(random_case(seed, wide=0, most=5000), wishes)
 
 
 @pytest.mark.parametrize("seed", range(4))

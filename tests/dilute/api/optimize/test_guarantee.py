@@ -7,7 +7,6 @@ import pytest
 
 import dilute
 from tests import oracles, widenings
-from tests.bridge import to_rows
 from tests.optimizing import assert_sound, optimize
 from tests.widenings import ACCURACIES, Wishes, planted_case
 
@@ -70,22 +69,6 @@ def test_a_domain_of_over_64_values(objective):
     case = planted_case(13, 300, (2, 2, 80, 2), wide=0, max_length=2)
     assert len(case.domains[2]) > 64
     assert_hides(case, Wishes(objective, hide=(("c2", 0.5),)))
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_nothing_hidden_by_default_can_be_deduced(seed):
-    case = planted_case(seed, 100) if seed < 2 else widenings.random_case(seed, rows=12, most=2**99)
-    wishes = Wishes("uncertainty")
-    result = optimize(case, wishes, work_limit=WORK)
-    assert_sound(case, wishes, result)
-    decoys = {
-        (index, column, decoy)
-        for index, rows in enumerate(zip(case.rows, to_rows(result.widened), strict=True))
-        for column, (before, after) in enumerate(zip(*rows, strict=True))
-        for decoy in after - before
-    }
-    assert decoys
-    assert decoys <= widenings.deniable(case)
 
 
 def test_any_sample_of_a_keep_certain_release_has_exactly_the_true_rules(tmp_path):

@@ -3,11 +3,10 @@
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
 import pandas as pd
 import pytest
-from dilute.api.optimize.brief import brief_of
-from dilute.api.optimize.requirements import unmet_requirements
-
+from dilute.api.optimize.building import build_problem, shuffled
 from dilute.options.optimize import OptimizeOptions
 from dilute.preparation.prepared import load
 from mining.table import Column
@@ -15,6 +14,7 @@ from tests import widenings
 from tests.optimizing import assert_agrees, frame_of
 from tests.widenings import Wishes, random_case
 
+SMALL = {"wide": 0, "most": 5000}  # what is deducible takes long to enumerate
 GROUPS = "0;low;*\n1;high;*\n2;low;*\n3;high;*\n"
 
 
@@ -35,13 +35,23 @@ def assert_agrees_where_it_matters(wishes, drawn, **options):
 
 
 @pytest.mark.parametrize(
-    "wishes",
-    [Wishes(hide=(("c0", 1),)), Wishes(hide=(("d", 0.5),)), Wishes(min_per_row=1)],
+    ("wishes", "seeds"),
+    [
+        (Wishes(hide=(("c0", 1),)), SEEDS0),
+        (Wishes(hide=(("d", 0.5),)), SEEDS1),
+        (Wishes(min_per_row=1), SEEDS2),
+    ],
     ids=["hide", "hide a share", "min_per_row"],
 )
-def test_needs_are_met_at_their_optimum_or_proved_impossible(wishes):
-    binding = cases(16, 1) + cases(83, 1) + cases(186, 1)  # rare: met, but only at a cost
-    assert None in assert_agrees_where_it_matters(wishes, cases(0, 9) + binding)
+def test_needs_are_met_at_their_optimum_or_proved_impossible(wishes, seeds):
+    found = assert_agrees_where_it_matters(wishes, [cases(seed, 1, **SMALL)[0] for seed in seeds])
+    assert None in found
+
+
+def test_least_loses_the_fewest_bits_that_hide_a_share_undeducibly():
+    wishes = Wishes("least", hide=(("c0", 0.3),))
+    found = [assert_agrees(random_case(seed, **SMALL), wishes) for seed in range(6)]
+    assert any(found)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +98,7 @@ def test_a_column_with_a_hierarchy_takes_only_its_groups(tmp_path):
 
 @pytest.mark.parametrize("seed", range(60, 66))
 def test_rows_chosen_by_a_value(seed):
-    case = random_case(seed, wide=0, sizes=(3, 2))
+    case = random_case(seed, wide=0, sizes=(3, 2), most=5000)
     chosen = tuple(i for i, row in enumerate(case.rows) if row[0] == case.rows[0][0])
     wishes = Wishes(hidden_rows=chosen, keep=("d",) if seed % 2 else ())
     assert_agrees(case, wishes, hide_rows=[f"c0={min(case.rows[0][0])}"])
@@ -96,7 +106,7 @@ def test_rows_chosen_by_a_value(seed):
 
 def test_rows_chosen_by_an_identifier_that_is_not_released():
     found = []
-    for case, objective in cases(70, 8):
+    for case, objective in cases(70, 8, **SMALL):
         frame = frame_of(case).assign(name=[f"person {i}" for i in range(len(case.rows))])
         wishes, people = Wishes(objective, hidden_rows=(1,)), ["name=person 1"]
         found.append(assert_agrees(case, wishes, frame, drop=["name"], hide_rows=people))
@@ -108,14 +118,16 @@ def test_rows_chosen_by_an_identifier_that_is_not_released():
     ("options", "honest", "doctored", "fault"),
     [
         ({"keep": ["a"]}, "0 1 2 3", "01 1 2 3", "'a' was widened"),
-        ({"hide": ["a"]}, "01 01 23 23", "01 01 23 3", "too little of 'a'"),
-        ({"hide": {"a": 0.3}}, "01 01 2 3", "01 1 2 3", "too little of 'a'"),
+        ({"hide": ["a"]}, "01 01 23 23", "01 01 23 3", "3 of the 4 cells to hide in 'a'"),
+        ({"hide": {"a": 0.3}}, "01 01 2 3", "01 1 2 3", "0 of the 2 cells to hide in 'a'"),
+        ({"hide": {"a": 0.5}}, "01 01 2 3", "01 12 2 3", "a reader can work them out"),
+        ({"objective": "uncertainty"}, "01 01 2 3", "01 1 2 3", "cannot be deduced"),
         ({"min_set": 3}, "012 1 2 3", "012 01 2 3", "too small"),
-        ({"min_per_row": 1}, "01 01 23 23", "01 1 23 23", "too little of a row"),
-        ({"hide_rows": ["a=2"], "keep": ["d"]}, "0 1 23 3", "0 1 2 23", "too little of a row"),
+        ({"min_per_row": 1}, "01 01 23 23", "01 1 23 23", "2 of 4 rows"),
+        ({"hide_rows": ["a=2"], "keep": ["d"]}, "0 1 23 23", "01 01 2 3", "0 of 1 rows"),
         ({"ordered": ["a"]}, "012 1 2 3", "02 1 2 3", "not a range"),
         ({"ordered": ["a"]}, "0123 1 2 3", "013 1 2 3", "not a range"),
-        ({"hierarchy": ["a=groups.csv"]}, "02 1 0123 3", "01 1 2 3", "not a range or a group"),
+        ({"hierarchy": ["a=groups.csv"]}, "02 1 0123 3", "01 1 2 3", "not in its hierarchy"),
         ({"keep_certain": True}, "0 1 2 3", "01 1 2 3", "no longer certain"),
     ],
 )
@@ -124,14 +136,14 @@ def test_the_last_check_refuses_a_doctored_release(
 ):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "groups.csv").write_text(GROUPS)
-    options = OptimizeOptions.parse({"decision": "d", "as_is": True} | options)
+    options = OptimizeOptions.parse({"decision": "d", "as_is": True, "objective": "cells"} | options)
     prepared = load(pd.DataFrame({"a": list("0123"), "d": list("xxyy")}), options)
 
     def check(cells):
         column = Column.of("a", list(map(frozenset, cells.split())), prepared.table["a"].domain)
         release = prepared.table.replacing([column])
-        brief = brief_of(prepared, options)
-        return list(unmet_requirements(prepared, release, options.thresholds(), brief))
+        problem = build_problem(prepared, options, np.arange(4))
+        return list(problem.faults(shuffled(prepared, release, np.arange(4))))
 
     assert not check(honest)
     assert fault in check(doctored)[0]
