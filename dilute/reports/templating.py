@@ -10,7 +10,8 @@ from dilute.audits.wording import counted, percent
 
 def render(name: str, **context: Any) -> str:
     """The page made from `templates/<name>`."""
-    return _environment().get_template(name).render(context)
+    page = _environment().get_template(name).render(context)
+    return page.encode(errors="backslashreplace").decode()  # A file's name may not be UTF-8.
 
 
 @cache

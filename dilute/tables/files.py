@@ -3,7 +3,6 @@
 import gzip
 import io
 import json
-import os
 import re
 import zlib
 from pathlib import Path
@@ -15,6 +14,7 @@ from dilute.tables.arff import read_arff
 from dilute.tables.delimited import read_delimited
 from dilute.tables.grid import TextTable
 from dilute.tables.layout import find_table
+from dilute.tables.printable import visible
 from dilute.tables.workbooks import read_workbook
 
 _ARFF = re.compile(rb"(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
@@ -24,7 +24,7 @@ _GZIP, _ZIP, _PARQUET, _OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"PAR1\x15", b"
 
 def read_file(path: Path, options: ReadingOptions) -> TextTable:
     """A file's format is told from its first bytes, since names are often wrong."""
-    data, label = read_bytes(path), _label(path)
+    data, label = read_bytes(path), visible(path)
     if data.startswith((_ZIP, _OLD_OFFICE)):
         return read_workbook(data, label, options)
     if options.sheet is not None:
@@ -43,14 +43,14 @@ def read_file(path: Path, options: ReadingOptions) -> TextTable:
 
 def read_rows(path: Path) -> list[list[str]]:
     """The rows of a small Unicode text file that has no header and may be ragged."""
-    label = _label(path)
+    label = visible(path)
     grid = read_delimited(as_utf8(read_bytes(path), label, None, "save it as UTF-8"), label, None)
     return [grid.row(row)[: grid.widths[row]] for row in range(len(grid)) if any(grid.row(row))]
 
 
 def read_bytes(path: Path) -> bytes:
     """A file's content, unpacked if it is gzipped."""
-    label = _label(path)
+    label = visible(path)
     try:
         limits.check_bytes(label, path.stat().st_size)
         with path.open("rb") as file:
@@ -74,11 +74,6 @@ def as_utf8(data: bytes, label: str, encoding: str | None, fix: str = "") -> byt
         example = "latin-1" if "\ufffd" in data.decode("cp1252", "replace") else "cp1252"
         fix = fix or f"name its encoding, such as {named('encoding', example)} for Western Europe"
         raise InputError(f"line {line} of {label} is not {encoding} text; {fix}") from None
-
-
-def _label(path: Path) -> str:
-    """A path as text that can be printed, also if its bytes are in another encoding."""
-    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def _read_within_limit(file: io.BufferedIOBase, label: str) -> bytes:

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+import dilute
 from dilute.errors import InputError
 from dilute.tables import limits
 from dilute.tables.files import read_rows
@@ -242,10 +243,14 @@ def test_a_text_may_be_unknown_in_one_column_alone(load):
 
 def test_a_file_s_name_may_be_in_another_encoding(tmp_path):
     path = tmp_path / os.fsdecode(b"caf\xe9.csv")
-    with pytest.raises(InputError, match=r"caf\\xe9.csv"):
+    with pytest.raises(InputError, match=r"caf\\udce9.csv"):
         read(path)
     path.write_text(TEXT, "utf-8")
     assert cells_of(read(path).table) == CLEAN
+    out, report = path.with_stem(f"{path.stem}-release"), path.with_suffix(".html")
+    dilute.optimize(path, decision="kept", as_is=True, work_limit=0.3, out=out, report=report)
+    assert r"caf\udce9.csv" in report.read_text("utf-8")
+    assert dilute.verify(path, out).valid
 
 
 def test_the_rows_of_a_ragged_file(tmp_path):
