@@ -135,7 +135,9 @@ def grouped_releases(case, ask):
 def fewest_bits(case, ask, *, deniable):
     """The least weighted bits of any such release, or None."""
     for rows in sorted(grouped_releases(case, ask), key=lambda rows: bits(case, ask, rows)):
-        if keeps_rules(case, ask, rows) and not (deniable and deducible(case, ask, rows) & hidden(case, rows)):
+        if keeps_rules(case, ask, rows) and not (
+            deniable and deducible(case, ask, rows) & hidden(case, rows)
+        ):
             return bits(case, ask, rows)
     return None
 

@@ -128,25 +128,28 @@ class GroupParams:
                 exact_penalty=(0.5, 100.0),
                 exact_from=0.7,
             ),
-            annealing_share=0.85,
+            annealing_share=0.88,
         )
     )
     share: float = 0.2  # of the time, once there is a floor; the cells above it gain more
-    least_share: tuple[float, float] = (0.97, 0.6)  # under `least`, without and with quotas
+    least_share: float = 0.6  # under `least`, if quotas ask for other cells too
+    first_floor_share: float = 0.6  # of what is left, for each round while there is no floor
+    price_of_room: float = 0.25  # in bits, of a row of a near cut, which other cells could use
     first_share: float = 0.15  # at most, for the first round, which is to give a floor soon
     first_sweeps: float = 10.0
     round_growth: float = 4.0
     converged_gain: float = 0.015  # of the bits, by a round
+    least_sweeps: int = 40
     hopeless_sweeps: int = 600  # from here on, a round that does not halve the excess is the last
     most_sweeps: int = 40_000
     mending_turns: int = 8  # for deducible cells; each usually leaves a fifth as many
+    mending_share: float = 0.3
     mending_from: float = 0.6  # of the schedule: warm enough to move, and too cold to start afresh
     regroup_cuts: int = 10  # more broken ones strand more rows than CP-SAT can place
     regroup_rows: int = 120
     regroup_drafts: int = 12
     regroup_share: float = 0.5
     regroup_seconds: float = 2.0
-    hint_share: float = 0.2  # of a tiny table's time, before CP-SAT
     proof_share: float = 0.7
     proof_seconds: float = 10.0
     most_labels: int = 5000  # with more, or more choices of one, a proof is out of reach

@@ -11,20 +11,16 @@ from dilute.clock import Clock, Until
 from dilute.problem.constraints import Groups
 from dilute.problem.objectives import Least
 from dilute.problem.problem import TOLERANCE, Problem
+from dilute.solver.groups.annealing import GroupAnnealing
 from dilute.solver.groups.layout import Layout
 from dilute.solver.groups.search import GroupSearch
-from dilute.solver.local_search.annealing import stage_at
-from dilute.solver.local_search.pricing import Stage
-from dilute.solver.local_search.waivers import Waivers
 from dilute.solver.params import GroupParams
 from dilute.solver.phases import Phases
 from dilute.solver.repair import repair
 from dilute.solver.state import Progress
 from mining.blocks import Blocks
 
-GROUPING, REGROUPING, WHOLE_TABLE = "grouping", "CP-SAT, regrouping", "CP-SAT, all groups"
-
-_REFRESHES_TO_FINISH = 6  # what holding and checking a floor need time for
+GROUPING, REGROUPING, ALL_GROUPS = "grouping", "CP-SAT, regrouping", "CP-SAT, all groups"
 
 
 def choose_floor(
@@ -44,130 +40,111 @@ def load_group_kernels(problem: Problem, groups: Groups, params: GroupParams) ->
     if problem.formulation.grouped.any() and not groups.obstacle(problem):
         rng, clock = np.random.default_rng(0), Clock.work(1)
         search = GroupSearch(Layout.of(problem, groups), None, rng, clock, params.search)
-        search.advance(stage_at(params.search.schedule, problem, 0.0), 0.0)
+        search.advance(GroupAnnealing(search).stage(0.0), 0.0)
+
+
+def _for_fewest_bits(problem: Problem) -> Problem:
+    """The same releases meet its constraints."""
+    objective, quotas = Least(problem.objective.weights), problem.quotas
+    quotas = quotas._replace(hidden_first=np.zeros_like(quotas.hidden_first))
+    scores = objective.scores(problem.original)
+    return replace(problem, objective=objective, scores=scores, quotas=quotas)
 
 
 class _FloorSearch:
     """Whatever the objective, the floor is to lose the fewest bits."""
 
     def __init__(self, phases: Phases, groups: Groups, clock: Clock, start: Blocks | None) -> None:
-        self._phases, self._clock, self._params = phases, clock, phases.params.groups
-        self._groups, asked = groups, phases.state.problem
-        objective, quotas = Least(asked.objective.weights), asked.quotas
-        problem = self._problem = replace(
-            asked,
-            objective=objective,
-            scores=objective.scores(asked.original),
-            quotas=quotas._replace(hidden_first=np.zeros_like(quotas.hidden_first)),
-        )
-        weights = problem.scores.weights * problem.formulation.grouped
-        self._scale = replace(problem, scores=problem.scores._replace(weights=weights))
-        self._is_least = isinstance(asked.objective, Least)
-        self._layout = Layout.of(problem, groups)
+        self._phases, self._state, self._params = phases, phases.state, phases.params.groups
+        self._groups, self._clock = groups, clock
+        self._is_least = isinstance(self._state.problem.objective, Least)
+        self._problem = _for_fewest_bits(self._state.problem)
         self._report(GROUPING)
+        self._layout = Layout.of(self._problem, groups)
         grouping = None if start is None else self._layout.grouping(start)
-        self._search = GroupSearch(self._layout, grouping, phases.rng, clock, self._params.search)
+        room = 0.0 if self._is_least else self._params.price_of_room
+        self._search = GroupSearch(
+            self._layout, grouping, phases.rng, clock, self._params.search, room
+        )
+        self._annealing = GroupAnnealing(self._search)
         self._best: Blocks | None = None
-        self._bits, self._urgency = math.inf, 1.0
-        if start is not None and grouping and problem.accepts(start):
-            self._search.waive(problem.unexpected(start))
+        self._bits = math.inf
+        if grouping and start and self._problem.budget and self._problem.accepts(start):
+            self._search.waive(self._problem.unexpected(start))
 
     def run(self) -> Blocks | None:
-        state, params, clock = self._phases.state, self._params, self._clock
-        self._search.refresh(self._stage(0.0).margin)
+        params, clock, search = self._params, self._clock, self._search
+        search.refresh(self._annealing.stage(0.0).margin)
         self._check_candidate()
-        # Once there is a floor, the cells above it get time if anything is asked of them.
-        needs = self._problem.quotas.any_needs
-        own = clock.part(params.least_share[needs] if self._is_least else params.share)
-        tiny = self._problem.sets.true_value.size <= self._phases.params.cpsat.provable_cells
-        if tiny:
-            self._anneal_in_rounds(own.part(params.hint_share), own.part(params.hint_share), 2)
-            if self._best is None or (self._is_least and self._bits > 0):
-                self._solve_whole_table(clock.part(params.proof_share, params.proof_seconds))
-        if not state.finished:
-            self._anneal_in_rounds(own, clock, math.inf)
+        share = params.least_share if self._problem.quotas.any_needs else 1.0
+        own = clock.part(share if self._is_least else params.share)
+        if self._problem.sets.true_value.size <= self._phases.params.cpsat.provable_cells:
+            if not self._is_done():
+                self._round(own.part(params.first_share), params.first_sweeps)
+            if self._best is None or (self._is_least and not self._is_done()):
+                self._solve_all_groups(clock.part(params.proof_share, params.proof_seconds))
+        self._anneal_in_rounds(own)
         if self._best is None:
-            state.pool = replace(self._search.pool, problem=state.problem)
-            self._record(GROUPING, repair(self._search.pool, self._search.release))
+            self._keep_prices()
+            self._record(GROUPING, repair(search.pool, search.release))
         return self._best
 
-    def _anneal_in_rounds(self, own: Clock, whole: Clock, most_rounds: float) -> None:
-        """Use `own` time to lose fewer bits, and the `whole` time while there is no floor."""
-        params, sweeps, rounds, least_excess = self._params, self._params.first_sweeps, 0, math.inf
-        persistent, share = self._is_least and whole.until is Until.END, params.first_share
-        while rounds < most_rounds and self._bits > 0:
-            clock = whole.part(1 if self._is_least else 0.5) if self._best is None else own
-            if not clock.left or (self._best is not None and whole.until is Until.FEASIBLE):
+    def _is_done(self) -> bool:
+        enough = self._best is not None and self._clock.until is Until.FEASIBLE
+        return enough or self._bits < TOLERANCE or self._state.finished
+
+    def _anneal_in_rounds(self, own: Clock) -> None:
+        """Use `own` time to lose fewer bits, and more while there is no floor."""
+        params, whole, search = self._params, self._clock, self._search
+        sweeps, share, least_faults = params.first_sweeps, params.first_share, math.inf
+        only_floor = self._is_least or whole.until is Until.FEASIBLE
+        while not self._is_done():
+            clock = own if self._best else whole.part(1 if only_floor else params.first_floor_share)
+            if clock.left <= search.refresh_time:
                 return
-            before, began, swept = self._bits, whole.now, self._search.sweeps
+            bits, began, swept = self._bits, clock.now, search.sweeps
             self._round(clock.part(share), sweeps)
-            if self._best is None:
-                excess = float(self._search.pool.excess.clip(0).sum()) + self._search.shortfall
-                stalled = excess > least_excess / 2 and sweeps >= params.hopeless_sweeps
-                converged, least_excess = (
-                    stalled and whole.until is not Until.END,
-                    min(excess, least_excess),
-                )
-            else:
-                slow = self._bits > (1 - params.converged_gain) * before and not persistent
-                converged = slow or sweeps >= params.most_sweeps
-            if converged:
-                self._phases.state.converged = True
+            if self._has_converged(bits, least_faults, sweeps):
+                self._state.converged = True
                 return
-            # A round that leaves too little time for a longer one takes that time too.
-            per_sweep = (whole.now - began) / max(self._search.sweeps - swept, 1e-9)
-            sweeps, rounds, share = sweeps * params.round_growth, rounds + 1, 1.0
-            if clock.left < 2.5 * per_sweep * sweeps:
-                sweeps *= 3
+            if self._best and share == 1 and search.sweeps < swept + sweeps:
+                return  # the clock ended the round, and a shorter one would not beat it
+            per_sweep = (clock.now - began) / max(search.sweeps - swept, 1e-9)
+            sweeps, share = sweeps * params.round_growth, 1.0
+            least_faults = min(least_faults, search.faults)
+            if clock.left < params.round_growth * per_sweep * sweeps:
+                sweeps *= params.round_growth  # what the next round would leave is too little
+
+    def _has_converged(self, bits: float, least_faults: float, sweeps: float) -> bool:
+        """Did a round of so many sweeps gain too little over these figures from before it?"""
+        params, has_limit = self._params, self._clock.until is Until.END
+        if sweeps >= params.most_sweeps:
+            return True
+        if self._best is None:
+            stalled = self._search.faults > least_faults / 2
+            return stalled and sweeps >= params.hopeless_sweeps and not has_limit
+        is_slow = self._bits > (1 - params.converged_gain) * bits and sweeps >= params.least_sweeps
+        return is_slow and not (has_limit and self._is_least)
 
     def _round(self, clock: Clock, sweeps: float) -> None:
         """Anneal, and then mend what is left: broken cuts by CP-SAT, deducible cells by cost."""
-        params, search = self._params, self._search
-        self._anneal(clock.part(params.search.annealing_share), sweeps, 0.0)
+        params, annealing = self._params, self._annealing
+        self._report(GROUPING)
+        annealing.run(clock.part(params.search.annealing_share), sweeps)
         for _ in range(params.mending_turns):
-            self._hold(clock, max(sweeps / 4, params.first_sweeps))
-            if self._best is None and search.candidate is None and sweeps > params.first_sweeps:
-                self._regroup(clock.part(params.regroup_share, params.regroup_seconds))
+            annealing.hold(clock, max(sweeps / 4, params.first_sweeps))
+            if not (self._best or self._search.candidate) and sweeps > params.first_sweeps:
+                self._regroup(self._clock.part(params.regroup_share, params.regroup_seconds))
             if self._check_candidate() or not self._clock.left:
                 return
             clock = self._clock
-            self._anneal(clock.part(0.3), params.first_sweeps / 2, params.mending_from)
-
-    def _anneal(self, clock: Clock, sweeps: float, since: float) -> None:
-        search, waivers = self._search, Waivers(self._params.search.waivers)
-        first_sweep, urged_at, planned_end = search.sweeps, search.sweeps, clock.end
-        while (done := max(clock.progress, (search.sweeps - first_sweep) / sweeps)) < 1:
-            clock.end = min(
-                planned_end, self._clock.end - _REFRESHES_TO_FINISH * search.refresh_time
+            annealing.run(
+                clock.part(params.mending_share), params.first_sweeps, params.mending_from
             )
-            progress = since + (1 - since) * done
-            search.advance(self._stage(progress), 1)
-            if not since:
-                waivers.update(search, progress)
-            if search.shortfall and search.sweeps >= urged_at + 2:
-                most = self._params.search.schedule.most_urgency
-                self._urgency, urged_at = min(1.1 * self._urgency, most), search.sweeps
-            self._report(GROUPING)
-
-    def _hold(self, clock: Clock, sweeps: float) -> None:
-        """Stay cold, under a rising exact penalty, until the release is valid."""
-        search, stage, end = self._search, self._stage(1.0), self._search.sweeps + sweeps
-        search.refresh(stage.margin)
-        while not search.is_valid() and search.sweeps < end and clock.left:
-            if not (
-                search.breaks_cuts or (kept := search.pool.working_waivers(search.release)) is None
-            ):
-                search.waive(kept)
-            until = search.sweeps + sweeps / 10
-            while search.sweeps < until and clock.left and (search.breaks_cuts or search.shortfall):
-                search.advance(stage, 0.25, mine=False)
-            search.refresh(stage.margin)
-            stage = replace(stage, exact_penalty=1.3 * stage.exact_penalty)
 
     def _check_candidate(self) -> bool:
         """Keep the search's candidate if it is better. False if it has cells to mend."""
-        search, problem, candidate = self._search, self._problem, self._search.candidate
-        search.forget_candidate()
+        search, problem, candidate = self._search, self._problem, self._search.take_candidate()
         if candidate is None or (bits := self._layout.bits(candidate)) > self._bits - TOLERANCE:
             return True
         floor, forbidden = self._layout.floor(candidate), problem.formulation.forbids_deducible
@@ -175,50 +152,42 @@ class _FloorSearch:
             return True
         if forbidden or search.demands.any_needs:
             undenied = problem.undenied(floor)[:, self._layout.places]
-            if (undenied if forbidden else undenied & ~search.demands.uncounted).any():
+            if undenied.any():
                 search.demands = search.demands.after_deducing(undenied, forbidden)
                 search.restart(candidate)
-                if not forbidden:  # they may stay, if enough others count
-                    search.refresh(self._stage(1.0).margin)
-                    return search.candidate is not None and self._check_candidate()
-                return False
+                if forbidden or search.shortfall:
+                    return False
         self._best, self._bits = floor, bits
-        self._phases.state.pool = replace(search.pool, problem=self._phases.state.problem)
+        self._keep_prices()
         return True
 
     def _regroup(self, clock: Clock) -> None:
+        params, search = self._params, self._search
+        if not 0 < np.count_nonzero(search.pool.excess > 0) <= params.regroup_cuts:
+            return
         from dilute.solver.groups.regrouping import regroup  # OR-Tools is slow to import
 
-        search, drafts = self._search, []
-        if not 0 < np.count_nonzero(search.pool.excess > 0) <= self._params.regroup_cuts:
-            return
         self._report(REGROUPING)
-        coldest, warm = search.release, self._stage(self._params.mending_from)
-        while len(drafts) < self._params.regroup_drafts and clock.progress < 0.3:
-            search.advance(warm, 1)
-            search.refresh(warm.margin)
-            drafts.append(search.release)
-        rng, params = self._phases.rng, self._phases.params
-        result = regroup(search.pool, self._groups, coldest, drafts, clock, rng, params)
-        self._phases.state.record(REGROUPING, self._phases.state.best, result.rounds, result.cuts)
+        broken, rng = search.release, self._phases.rng
+        drafts = self._annealing.drafts(clock.part(0.3), params.regroup_drafts, params.mending_from)
+        result = regroup(search.pool, self._groups, broken, drafts, clock, rng, self._phases.params)
+        self._state.record(REGROUPING, self._state.best, result.rounds, result.cuts)
         search.restart(
-            self._layout.grouping(coldest if result.best.shortfall else result.best.release)
+            self._layout.grouping(broken if result.best.shortfall else result.best.release)
         )
-        search.refresh(warm.margin)
+        search.refresh(self._annealing.stage(1.0).margin)
 
-    def _solve_whole_table(self, clock: Clock) -> None:
-        """What no floor can do, no objective can. But the fewest bits are the optimum of one."""
+    def _solve_all_groups(self, clock: Clock) -> None:
+        """Its proof of impossibility holds for every objective, and its optimum for one."""
         from dilute.solver.groups.regrouping import solve_all_groups
 
-        state, problem = self._phases.state, self._problem
-        self._report(WHOLE_TABLE)
+        state, problem, phases = self._state, self._problem, self._phases
+        self._report(ALL_GROUPS)
         start = problem.solution(self._best or problem.floor, problem.scores)
-        rng, params = self._phases.rng, self._phases.params
-        if not (
-            result := solve_all_groups(self._search.pool, self._groups, start, clock, rng, params)
-        ):
+        result = solve_all_groups(problem, self._groups, start, clock, phases.rng, phases.params)
+        if result is None:
             return
-        self._record(WHOLE_TABLE, result.best.release, result.rounds, result.cuts)
+        self._record(ALL_GROUPS, result.best.release, result.rounds, result.cuts)
         if not result.best.shortfall:
             self._best, self._bits = result.best.release, -result.best.objective
         if result.exact:
@@ -227,12 +196,13 @@ class _FloorSearch:
                 state.optimal = result.finished and not result.best.shortfall
                 state.tighten(result.bound)
 
-    def _stage(self, progress: float) -> Stage:
-        return stage_at(self._params.search.schedule, self._scale, progress, self._urgency)
+    def _keep_prices(self) -> None:
+        pool = self._search.pool
+        self._state.pool = replace(pool, problem=self._state.problem, prices=pool.prices.copy())
 
     def _record(self, phase: str, release: Blocks, rounds: int = 0, cuts: int = 0) -> None:
-        state = self._phases.state
-        state.record(phase, state.problem.solution(release, state.problem.scores), rounds, cuts)
+        problem = self._state.problem
+        self._state.record(phase, problem.solution(release, problem.scores), rounds, cuts)
 
     def _report(self, phase: str) -> None:
         if self._phases.on_progress:

@@ -67,7 +67,7 @@ def regroup(
 
 
 def solve_all_groups(
-    pool: CutPool,
+    problem: Problem,
     groups: Groups,
     incumbent: Solution,
     clock: Clock,
@@ -75,7 +75,7 @@ def solve_all_groups(
     params: SolveParams,
 ) -> ModelResult | None:
     """Offer every label, also those wider than their group's union. None if there are too many."""
-    problem, strata = pool.problem, groups.strata(pool.problem)
+    strata = groups.strata(problem)
     places, most = np.flatnonzero(problem.formulation.grouped).tolist(), params.groups.most_labels
     if math.prod(2 ** len(problem.original.columns[place].domain) - 1 for place in places) > most:
         return None
@@ -84,7 +84,7 @@ def solve_all_groups(
     labels = _Labels(problem, groups, incumbent.release, range(len(strata)), offered)
     if labels.choices > params.groups.most_choices:
         return None
-    pool = replace(pool, waived=pool.waived[:0])
+    pool = CutPool.empty(problem)
     return solve_whole_table(
         pool,
         incumbent,
