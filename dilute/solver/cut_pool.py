@@ -36,6 +36,7 @@ class CutPool:
     prices: Floats
     visited: int = 0  # implications that the last refresh looked at
     worst_new: float = 0.0  # the greatest excess that it found among the unwatched
+    watches_overrun: bool = False  # also the extensions of cuts that are far exceeded
 
     @classmethod
     def empty(cls, problem: Problem, *, relaxed: bool = False) -> CutPool:
@@ -134,6 +135,8 @@ class CutPool:
             watch = uncovered & linearisation.near(problem.cutoffs, counts, margin)
             if self.relaxed and problem.budget:  # any other might be the one waived
                 watch &= problem.displacing(level)
+            if self.watches_overrun:
+                return watch, uncovered
             overrun = linearisation.near(
                 problem.cutoffs,
                 counts,

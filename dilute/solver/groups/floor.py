@@ -197,8 +197,8 @@ class _FloorSearch:
                 state.tighten(result.bound)
 
     def _keep_prices(self) -> None:
-        pool = self._search.pool
-        self._state.pool = replace(pool, problem=self._state.problem, prices=pool.prices.copy())
+        pool = replace(self._search.pool, problem=self._state.problem, watches_overrun=False)
+        self._state.pool = replace(pool, prices=pool.prices.copy())
 
     def _record(self, phase: str, release: Blocks, rounds: int = 0, cuts: int = 0) -> None:
         problem = self._state.problem

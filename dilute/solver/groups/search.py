@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -42,7 +43,9 @@ class GroupSearch(PricedSearch):
         params: SearchParams,
         least_price: float = 0.0,
     ) -> None:
-        super().__init__(CutPool.empty(layout.problem), layout.problem.floor, rng, clock, params)
+        # The first groups overrun many cuts, whose extensions would otherwise be priced too late.
+        pool = replace(CutPool.empty(layout.problem), watches_overrun=True)
+        super().__init__(pool, layout.problem.floor, rng, clock, params)
         self.layout, self.demands, self.shortfall = layout, Demands.of(layout), 0
         self.candidate: Grouping | None = None
         self._candidate_cost, self._least_price = math.inf, least_price
