@@ -1,8 +1,8 @@
 """Run anonypy or anjana on adult-binned, for `experiments.anonymisers`.
 
 anjana pins versions of numpy and pandas that dilute cannot use, so this file runs under another
-interpreter and imports nothing from the project. It reads a table as CSV on standard input. It
-prints JSON: the seconds that the tool took, and the values that each condition cell now allows.
+interpreter and imports nothing from the project. It reads the quasi-identifiers as CSV on standard
+input, and prints JSON: the tool's CPU seconds, and the values that each cell now allows.
 """
 
 import json
@@ -19,14 +19,6 @@ SUPPRESSED_PERCENT = 5
 # Each level lists groups of values. One that is in no group of a level joins its "rest".
 HIERARCHIES = {
     "age": [[("17-24", "25-34"), ("35-44", "45-54")]],
-    "hours-per-week": [[("1-34", "35-40")]],
-    "workclass": [
-        [
-            ("Private",),
-            ("Federal-gov", "Local-gov", "State-gov"),
-            ("Self-emp-inc", "Self-emp-not-inc"),
-        ]
-    ],
     "education": [
         [
             ("HS-grad",),
@@ -42,42 +34,31 @@ HIERARCHIES = {
         ],
     ],
     "marital-status": [[("Married-civ-spouse", "Married-AF-spouse"), ("Never-married",)]],
-    "occupation": [
-        [
-            ("Exec-managerial", "Prof-specialty", "Tech-support"),
-            ("Adm-clerical", "Sales"),
-            (
-                *("Craft-repair", "Farming-fishing", "Handlers-cleaners"),
-                *("Machine-op-inspct", "Transport-moving"),
-            ),
-        ]
-    ],
-    "relationship": [[("Husband", "Wife"), ("Own-child", "Other-relative")]],
     "race": [[("White",)]],
     "sex": [],
     "native-country": [[("United-States",)]],
 }
 
 
-def mondrian(table: pd.DataFrame, conditions: list[str], k: int) -> pd.DataFrame:
+def mondrian(table: pd.DataFrame, quasi: list[str], k: int) -> pd.DataFrame:
     """anonypy's release shows, for each partition, the set of its values in each column."""
-    partitions = Mondrian(table.astype("category"), conditions).partition(k)
+    partitions = Mondrian(table.astype("category"), quasi).partition(k)
     number = pd.Series({row: i for i, rows in enumerate(partitions) for row in rows}).sort_index()
     groups = table.groupby(number)
     return pd.DataFrame(
-        {name: number.map(groups[name].unique().map(sorted)) for name in conditions}
+        {name: number.map(groups[name].unique().map(sorted)) for name in quasi}
     )
 
 
-def hierarchies(table: pd.DataFrame, conditions: list[str], k: int) -> pd.DataFrame:
-    """A row that anjana drops counts as one whose conditions are all blanked."""
-    levels = {name: _levels(name, sorted(table[name].unique())) for name in conditions}
+def hierarchies(table: pd.DataFrame, quasi: list[str], k: int) -> pd.DataFrame:
+    """A row that anjana drops counts as one whose cells are all blanked."""
+    levels = {name: _levels(name, sorted(table[name].unique())) for name in quasi}
     as_dicts = {name: dict(level) for name, level in levels.items()}
     kept = k_anonymity(
-        table.assign(row=table.index), [], conditions, k, SUPPRESSED_PERCENT, as_dicts
+        table.assign(row=table.index), [], quasi, k, SUPPRESSED_PERCENT, as_dicts
     )
-    labels = kept.set_index("row")[conditions].reindex(table.index, fill_value=ANY)
-    return pd.DataFrame({name: labels[name].map(_meanings(levels[name])) for name in conditions})
+    labels = kept.set_index("row")[quasi].reindex(table.index, fill_value=ANY)
+    return pd.DataFrame({name: labels[name].map(_meanings(levels[name])) for name in quasi})
 
 
 def _levels(name: str, domain: list[str]) -> pd.DataFrame:
@@ -99,10 +80,10 @@ def _meanings(levels: pd.DataFrame) -> dict[str, list[str]]:
 def main() -> None:
     tool, k = {"anonypy": mondrian, "anjana": hierarchies}[sys.argv[1]], int(sys.argv[2])
     table = pd.read_csv(sys.stdin, dtype=str, keep_default_na=False)
-    started = time.perf_counter()
-    cells = tool(table, list(table.columns[:-1]), k)
+    started = time.process_time()
+    cells = tool(table, list(table.columns), k)
     json.dump(
-        {"seconds": time.perf_counter() - started, "cells": cells.to_dict("list")}, sys.stdout
+        {"seconds": time.process_time() - started, "cells": cells.to_dict("list")}, sys.stdout
     )
 
 

@@ -142,7 +142,7 @@ def fewest_bits(case, ask, *, deniable):
     return None
 
 
-def tiny_case(seed, **thresholds):
+def tiny_case(seed, *, wide=False, **thresholds):
     """Six rows that lean on their last condition, so that the others can often be grouped."""
     rng = random.Random(seed)
     while True:
@@ -155,4 +155,14 @@ def tiny_case(seed, **thresholds):
         support, accuracy = rng.choice(["0.3", "0.5", "0.5"]), rng.choice(["0.8", "1"])
         case = widenings.Case(tuple(rows), Fraction(support), Fraction(accuracy), 2)
         if tuple(map(len, case.domains)) == (*sizes, 2, 2):
-            return replace(case, **thresholds)
+            return replace(_with_sets(case) if wide else case, **thresholds)
+
+
+def _with_sets(case):
+    """The first row gets a set, and the next two `?`, where the others spell out the domain."""
+    rows = [list(row) for row in case.rows]
+    rows[0][0] |= rows[1][0] | rows[2][0]
+    if len({row[1] for row in rows[3:]}) < 2:
+        return replace(case, rows=tuple(map(tuple, rows)))
+    rows[1][1] = rows[2][1] = frozenset("01")
+    return replace(case, rows=tuple(map(tuple, rows)), unknown=frozenset([(1, 1), (2, 1)]))

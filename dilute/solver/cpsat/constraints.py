@@ -42,9 +42,10 @@ class Constraints:
         return added
 
     def _ways_to_more_witnesses(self, release: Blocks) -> list[int]:
-        """Under a budget the public rules change with the release, so any change is one."""
+        """Where rules or diverse groups change with the release, any change is one."""
         variables, problem, ways = self._variables, self._problem, []
-        any_change = problem.budget or problem.formulation.promises.had_sets
+        promises = problem.formulation.promises
+        any_change = problem.budget or promises.had_sets or promises.min_diversity > 1
         for cell, picks in variables.picks.items():
             held = decoys_held(problem, release, cell)
             for pick, decoys in zip(picks, variables.free[cell], strict=True):

@@ -137,10 +137,9 @@ def _labelling(problem: Problem, places: Ints) -> Labelling:
 @leaf
 def _write(group_of: Codes, labels: Bits, first_descriptor: Ints, sup: Bits) -> None:
     for row in range(len(group_of)):
+        row_bit = ONE << np.uint64(row & 63)
         for word in range(labels.shape[1]):
             rest = labels[group_of[row], word]
             while rest:
-                sup[first_descriptor[word] + lowest_bit(rest), row >> 6] |= ONE << np.uint64(
-                    row & 63
-                )
+                sup[first_descriptor[word] + lowest_bit(rest), row >> 6] |= row_bit
                 rest &= rest - ONE
