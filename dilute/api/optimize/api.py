@@ -109,7 +109,7 @@ def run(
         if table is not None and search.can_fail:
             solved, ways_out = _solve_or_find_ways_out(search, table, clock, supervision)
         else:
-            solved, ways_out = search.best_release(clock), ()
+            solved, ways_out = search.best_release(clock), None
         ending = _ending(solved, clock)
         if ending == "interrupted" and not (solved.best.hidden_cells or ways_out):
             raise StoppedError  # the "release" would be the table itself

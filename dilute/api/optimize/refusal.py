@@ -10,8 +10,10 @@ from mining.rules import describe
 _NAMED_RULES = 3
 
 
-def refusal(solved: SolveResult, ending: str, ways_out: Sequence[WayOut]) -> RequirementError:
-    """`ending` is why the search stopped, as in `Result.stopped`."""
+def refusal(
+    solved: SolveResult, ending: str, ways_out: Sequence[WayOut] | None
+) -> RequirementError:
+    """`ending` is as in `Result.stopped`. `ways_out` is None if none was sought."""
     problem = solved.problem
     unmet = list(problem.unmet(solved.best.release))
     verdict = {
@@ -35,6 +37,8 @@ def refusal(solved: SolveResult, ending: str, ways_out: Sequence[WayOut]) -> Req
     if ending == "limit" and not solved.impossible:
         parts.append("A longer search may get further")
     if not ways_out and ending != "interrupted":
-        parts.append("No way out was found, so ask for less")
+        parts.append(
+            "Ask for less" if ways_out is None else "No way out was found, so ask for less"
+        )
     shortfalls = [Shortfall(str(each.constraint), each.reached, each.needed) for each in unmet]
-    return RequirementError(". ".join(parts) + ".", solved.impossible, shortfalls, ways_out)
+    return RequirementError(". ".join(parts) + ".", solved.impossible, shortfalls, ways_out or ())

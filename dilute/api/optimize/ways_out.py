@@ -26,6 +26,7 @@ from dilute.tables.reading import Source, find_column
 
 _TRIAL_SHARE, _BUDGET_TRIAL_SHARE = 0.25, 0.6  # of the time left; `min` runs several searches
 _BUDGET_TRIAL_AFTER, _LAST_TRIAL_BY = 0.7, 0.98  # of the time for ways out
+_SUCCESSES = 3  # in a row, each from other random numbers
 _REACH_AGAIN = 0.9  # of a share that was reached, so that a run with another seed reaches it too
 _LEAST_PART = 0.6  # of a share, to ask next: a search that is cut short may be far from its reach
 
@@ -141,7 +142,12 @@ def _try(
     with refusing_too_many():
         prepared = search.prepared if is_prepared_alike else load(table, options)
         tried = Search.of(prepared, options, search.order, search.rng)
-        return tried, tried.first_release(clock.part(share))
+        # `min` adapts to its luck. Any other success could be one that the user will not repeat.
+        for _ in range(1 if options.budget == "min" else _SUCCESSES):
+            outcome = tried.first_release(clock.part(share))
+            if outcome.best.shortfall:
+                break
+    return tried, outcome
 
 
 def _coarsen(failure: _Failure) -> _Step | None:
