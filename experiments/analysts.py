@@ -36,16 +36,15 @@ MINED = {
     "car": {},
     "nursery": {},
 }
-# The last three played no part in choosing the width of the intervals.
+# The last two played no part in choosing the width of the intervals.
 COUNTED = (
     "hr-binned",
     "telco-binned",
     "adult-binned",
     "bank-binned",
     "non-voters-binned",
-    "german-credit",
 )
-CROSS_TABS = 12  # of each kind
+CROSS_TABS = 20  # of each kind
 
 
 def read(benchmark):

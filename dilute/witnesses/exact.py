@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from dilute.witnesses.candidate import Candidate, make_candidate
 from dilute.witnesses.promises import Conditions
-from dilute.witnesses.search import mend, waive_broken_rules
+from dilute.witnesses.search import mend_with_restarts, waive_broken_rules
 from mining.blocks import NONE, unpack
 from mining.compiled import Bits, Codes, Ints
 from mining.counts import HITS, MISSES, count, count_rows
@@ -23,7 +23,7 @@ WORK_LIMIT = 1.0  # CP-SAT's deterministic seconds, for all the questions put to
 
 def find_witness(conditions: Conditions, table: Candidate, rng: Generator) -> Candidate:
     """A witness near the given table or, if none is found, a table that breaks some promises."""
-    if mend(table, PATIENCE, False, rng):
+    if mend_with_restarts(table, PATIENCE, rng):
         return table
     model = WitnessModel.if_small(conditions)
     return solve_for_witness(model, conditions, table, rng) if model else table
@@ -38,7 +38,7 @@ def solve_for_witness(
         return hint
     table = make_candidate(conditions, cells)
     waive_broken_rules(table)
-    mend(table, PATIENCE, False, rng)
+    mend_with_restarts(table, PATIENCE, rng)
     return table
 
 

@@ -6,6 +6,7 @@ from numpy.random import Generator
 from dilute.witnesses.candidate import (
     BROKEN,
     LOGGED,
+    ROW,
     SHORTFALL,
     Candidate,
     as_int,
@@ -21,6 +22,10 @@ from mining.compiled import Bits, Codes, Ints, inline, leaf, lowest_bit, popcoun
 from mining.counts import HITS
 from mining.table import UNKNOWN
 
+LEAST_SCAN = 16  # words of 64 rows
+FIRST_PATIENCE = 1_000  # moves without progress before the weights start afresh
+PATIENCE_PER_ROW = 20  # it takes a long table more moves to leave a dead end
+
 # The rows that a move can be made in.
 _NEW_HIT, _MISS, _ELSEWHERE, _NEW_VALUE = range(4)
 _ALL = ~np.uint64(0)
@@ -32,6 +37,21 @@ def even_draw(conditions: Conditions, rng: Generator) -> Candidate:
     cells = np.empty((release.rows, len(release.columns)), np.int32)
     _draw_cells(conditions.members, release.starts, rng, cells)
     return make_candidate(conditions, cells)
+
+
+def mend_with_restarts(table: Candidate, patience: int, rng: Generator) -> bool:
+    """Like `mend`, but it forgets the weights when it stalls.
+
+    Two promises that undo each other's moves gain weight in step, until no move can lower the cost.
+    """
+    least, idle = table.sizes[SHORTFALL], 0
+    while table.sizes[BROKEN] and idle < patience + PATIENCE_PER_ROW * len(table.cells):
+        moves = FIRST_PATIENCE + idle // 20
+        table.weights[:] = 1
+        mend(table, moves, False, rng)
+        idle = 0 if table.sizes[SHORTFALL] < least else idle + moves
+        least = min(least, table.sizes[SHORTFALL])
+    return not table.sizes[BROKEN]
 
 
 @leaf
@@ -93,13 +113,14 @@ def _movable(table: Candidate, move: int, promise: int, descriptor: int, word: i
 
 @leaf
 def _find_row(table: Candidate, move: int, promise: int, descriptor: int, rng: Generator) -> int:
-    """A random row where a move helps, or NONE."""
+    """A random row where a move helps, or NONE if none is found."""
     first, last, quota = 0, len(table.cells) - 1, promise - len(table.rules)
     if quota >= 0:
         first, last = table.quotas.first[quota], table.quotas.end[quota] - 1
     words = (last >> 6) - (first >> 6) + 1
     word = (first >> 6) + _below(rng, words)
-    for _ in range(words):
+    # A promise that is many rows short has many rows to be mended in, or none by this move.
+    for _ in range(min(words, LEAST_SCAN + words * ROW // table.shortfalls[promise])):
         rows = _movable(table, move, promise, descriptor, word)
         if word == first >> 6:
             rows &= _ALL << np.uint64(first & 63)

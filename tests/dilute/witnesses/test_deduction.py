@@ -43,7 +43,7 @@ def test_the_undenied_cells_are_the_deducible_ones(features, monkeypatch):
                 patch.setattr(deduction, "narrow", lambda conditions: conditions)
                 patch.setattr(deduction, "_deny_by_search", lambda *_: None)
                 patch.setattr(deduction, "PATIENCE_FOR_MARGINS", 0)
-                patch.setattr(exact, "PATIENCE", 0)
+                patch.setattr(exact, "mend_with_restarts", lambda table, *_: False)
                 assert flagged(deduce(*to_public(case)).proved) == deducible
     assert deducible_cells
 
