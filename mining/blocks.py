@@ -13,7 +13,7 @@ from mining.table import Column, Table
 NONE = -1  # pads an implication that is shorter than its array is wide
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Blocks:
     """The `inf` and `sup` blocks of every descriptor, 64 rows to a word.
 

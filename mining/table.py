@@ -14,7 +14,7 @@ UNKNOWN = -1
 Cell = str | Collection[str] | None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Column:
     """One column, with each distinct cell stored once.
 
@@ -50,6 +50,9 @@ class Column:
 
     def __len__(self) -> int:
         return len(self.codes)
+
+    def __repr__(self) -> str:
+        return f"Column({self.name!r}, {len(self):,} rows)"  # its cells may be private
 
     @property
     def known(self) -> NDArray[np.bool_]:
@@ -90,7 +93,7 @@ class Column:
         return replace(self, codes=self.codes[rows])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Table:
     """Columns of equal length."""
 
@@ -103,6 +106,9 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.columns[0])
+
+    def __repr__(self) -> str:
+        return f"Table({len(self):,} rows, {len(self.columns):,} columns)"
 
     def __getitem__(self, name: str) -> Column:
         return {column.name: column for column in self.columns}[name]

@@ -137,11 +137,7 @@ class CutPool:
                 watch &= problem.displacing(level)
             if self.watches_overrun:
                 return watch, uncovered
-            overrun = linearisation.near(
-                problem.cutoffs,
-                counts,
-                -RUNAWAY * max(margin, problem.cutoffs.least_hits**0.5 * 0.3 + 2) * (margin > 0),
-            )
+            overrun = linearisation.near(problem.cutoffs, counts, -RUNAWAY * margin)
             return watch, uncovered & ~overrun  # its extensions can wait until it is mended
 
         # A dominated implication is not the first to break, but can be the next: watch it if cheap.

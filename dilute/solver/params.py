@@ -14,7 +14,8 @@ class Schedule:
     price_step: tuple[float, float] = (2.0, 0.4)  # per sweep, times stiffness times excess
     exact_penalty: tuple[float, float] = (0.01, 3.0)  # ends above what any cell can earn
     exact_from: float = 0.8  # of the schedule; any earlier, and prices would not have converged
-    margin: tuple[float, float] = (2.0, 0.3)
+    least_margin: float = 2.0  # rows from possible, within which an implication is watched
+    drift: float = 0.3  # times the root of the support, by which counts move between refreshes
     change_cost: float = 0.02  # what a cell pays to change, since idle changes cost time
     show_percent: int = 25  # of the visits; a miss needs all its cells shown, so none goes first
     hide_percent: int = 20  # of the visits; one cell's lost misses can make others free
@@ -83,6 +84,7 @@ class CpSatParams:
     unlimited_seconds: float = 5.0  # for a proof without a time limit; later ones are rare
     neighbourhood_cells: tuple[int, int, int] = (20, 300, 5000)  # least, first and most
     neighbourhood_seconds: float = 0.4  # many small ones gain more than a few large
+    patience: int = 8  # neighbourhoods without a gain, after which annealing does better
     neighbourhood_at: float = 0.65  # of the schedule, where cuts are soft enough for rows to move
 
 
@@ -164,8 +166,16 @@ class SolveParams:
     bound: BoundParams = field(default_factory=BoundParams)
     short_rows: int = 2500  # up to here annealing stalls, so each core runs a search of its own
     stall_sweeps: int = 1500  # a longer anneal gains less than CP-SAT's neighbourhoods do
-    first_round_sweeps: int = 40
-    round_growth: float = 3.0
-    converged_gain: float = 0.005
+    # Where a cut is a matter of one or two rows, prices never settle, and stiffness has to hold it.
+    stiff_schedule: Schedule = field(
+        default_factory=lambda: Schedule(stiffness=(100.0, 1000.0), price_step=(0.3, 0.05))
+    )
+    trial_share: float = 0.2  # of a short table's time, at most, for choosing between the two
+    least_share: float = 0.1  # of the time; a shorter anneal would not beat the last one
+    first_round_visits: int = 100_000  # of rows, without a time limit: about half a second
+    first_round_sweeps: tuple[int, int] = (3, 150)  # but no fewer or more than these
+    round_growth: float = 2.0
+    converged_gain: float = 0.003  # gains about halve each round, so under 0.5% is then left
+    stuck_shortfall: float = 0.9  # of the last round's, at which quotas are given up
     first_share: float = 0.25  # of the time, for the columns that are hidden first
     quota_share: float = 0.4  # of the time, for an anneal that may have to be tried again

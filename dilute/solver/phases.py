@@ -102,9 +102,12 @@ class Phases:
 
         search = self._search_from_best(clock, Cores(), Scorer(state.best.scores))
         neighbourhoods = Neighbourhoods(search, self.params.cpsat)
-        while clock.left > set_up and not state.finished:
+        failures = 0
+        while clock.left > set_up and not state.finished and failures < self.params.cpsat.patience:
+            before = state.best
             self._report(NEIGHBOURHOODS, state.best.hidden_cells)
             self._record(NEIGHBOURHOODS, neighbourhoods.improve(state.best, clock))
+            failures = failures + 1 if state.best is before else 0
 
     def _search_from_best(self, clock: Clock, cores: Cores, scorer: Scorer) -> LocalSearch:
         pool, release = self.state.pool, self.state.best.release

@@ -1,28 +1,26 @@
-"""The solver's entry point, which only decides which phases run when, and on which cores."""
+"""The solver's entry point, which raises the floor as the constraints ask, and widens from it."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dilute.clock import Clock, Until
+from dilute.clock import Clock
 from dilute.problem.constraints import Groups
 from dilute.problem.problem import Problem, Solution
-from dilute.solver.bounds.lagrangian import can_bound, lagrangian_bound, load_bound_kernels
+from dilute.solver.bounds.lagrangian import load_bound_kernels
 from dilute.solver.cores import Cores, usable_cores
 from dilute.solver.cut_pool import CutPool
 from dilute.solver.groups.floor import GROUPING, choose_floor, load_group_kernels
 from dilute.solver.local_search.annealing import stage_at
 from dilute.solver.local_search.search import LocalSearch
 from dilute.solver.params import SolveParams
-from dilute.solver.phases import LOCAL_SEARCH, Phases
+from dilute.solver.phases import Phases
 from dilute.solver.repair import repair
 from dilute.solver.state import OnProgress, Phase, SearchState
+from dilute.solver.strategy import widen
 from mining.blocks import Blocks
 from mining.compiled import Codes
 
@@ -65,7 +63,7 @@ def solve(
         else:
             if start is not None:
                 _start_from(state, start, stop)
-            _widen(phases, stop)
+            widen(phases, stop)
     return _result(state)
 
 
@@ -104,7 +102,9 @@ def _widen_above_groups(phases: Phases, groups: Groups, clock: Clock, start: Blo
         _widen_in_turn(phases, above, clock)
     else:
         _widen_part(phases, above, clock)
-    state.record(GROUPING, earlier)
+    # A start may have skipped the columns to hide first, so its objective is no standard.
+    if state.best.shortfall or not above.quotas.hidden_first.any():
+        state.record(GROUPING, earlier)
     state.converged |= converged and above.objective.sign < 0
 
 
@@ -125,143 +125,10 @@ def _widen_part(phases: Phases, part: Problem, clock: Clock) -> Solution:
     """Solve a restriction of the problem. Its proofs say nothing of the whole."""
     whole = phases.state
     state = replace(SearchState.at_floor(part), phases=whole.phases)
-    _widen(replace(phases, state=state), clock, bounded=False)
+    widen(replace(phases, state=state), clock, bounded=False)
     whole.best, whole.converged, whole.phases = state.best, state.converged, state.phases
     whole.pool = replace(state.pool, problem=whole.problem)
     return state.best
-
-
-def _widen(phases: Phases, clock: Clock, *, bounded: bool = True) -> None:
-    state, problem, params = phases.state, phases.state.problem, phases.params
-    tiny = problem.sets.true_value.size <= params.cpsat.provable_cells
-    if tiny and not state.finished:
-        phases.search_locally(clock.part(params.cpsat.hint_share), params.cpsat.sweeps_before_proof)
-        # An optimum for one reader's scores would only exploit that reader.
-        provable = state.best.shortfall or not problem.objective.refits
-        if clock.left and provable and not state.finished and not problem.quotas.hidden_first.any():
-            most = math.inf if clock.until is Until.END else params.cpsat.unlimited_seconds
-            phases.solve_whole_table(clock.part(params.cpsat.proof_share, most))
-    if (
-        state.finished
-        or not clock.left
-        or (clock.until is Until.FEASIBLE and not state.best.shortfall)
-    ):
-        return
-    search = _share_rows if problem.original.rows > params.short_rows else _race
-    if not bounded or clock.until is Until.FEASIBLE:
-        search(phases, clock, False)
-    elif clock.until is Until.END and not problem.objective.refits:
-        search(phases, clock, can_bound(problem, clock.part(params.bound.share), params.bound))
-    else:
-        _search_then_bound(phases, clock, lambda part: search(phases, part, False))
-
-
-def _search_then_bound(phases: Phases, clock: Clock, search: Callable[[Clock], None]) -> None:
-    """For when the scores, or the length of the run, are known only after the search."""
-    state, params, began = phases.state, phases.params.bound, clock.now
-    if clock.until is Until.END:
-        is_worth_it = can_bound(state.problem, clock.part(params.last_share), params)
-        search(clock.part(1 - params.last_share * is_worth_it))
-        rest = clock.part(1)
-    else:
-        search(clock)
-        rest = clock.part(1, max(params.added_share * (clock.now - began), params.least_added))
-    if not state.finished and not state.best.shortfall and can_bound(state.problem, rest, params):
-        scored = replace(state.problem, scores=state.best.scores)
-        state.tighten(lagrangian_bound(scored, rest, phases.rng, params))
-
-
-def _share_rows(phases: Phases, clock: Clock, bounded: bool) -> None:
-    """A long table needs all the sweeps it can get, so every core joins in after the bound."""
-    if not bounded:
-        return _improve(phases, clock)
-    its_clock, rng = clock.fork().part(phases.params.bound.share), phases.rng.spawn(1)[0]
-    bounding = phases.cores.lend(lambda: _bound(phases, its_clock, rng), its_clock)
-    _improve(phases, clock)
-    _stop_if_finished(phases.state, its_clock)
-    phases.state.tighten(bounding.result())
-
-
-def _race(phases: Phases, clock: Clock, bounded: bool) -> None:
-    """On a short table annealing soon stalls, so each core searches from a seed of its own."""
-    state = phases.state
-    rivals = [
-        Phases(replace(state, phases=dict(state.phases)), rng, phases.params, Cores())
-        for rng in phases.rng.spawn(max(phases.cores.count - 1, 1))
-    ]
-
-    def run(rival: Phases, its_clock: Clock) -> float:
-        bound = math.inf
-        if bounded and rival is rivals[0]:
-            bound = _bound(phases, its_clock.part(phases.params.bound.share), rival.rng)
-        _improve(rival, its_clock)
-        return bound
-
-    clocks = [clock.fork() for _ in rivals]
-    running = [
-        phases.cores.lend(partial(run, rival, its), its)
-        for rival, its in zip(rivals, clocks, strict=True)
-    ]
-    _improve(replace(phases, cores=Cores()), clock)
-    for its_clock in clocks:
-        _stop_if_finished(state, its_clock)
-    bounds = [job.result() for job in running]
-    for rival in rivals:
-        state.impossible |= rival.state.impossible
-        if rival.state.best.beats(state.best):
-            state.record(LOCAL_SEARCH, rival.state.best)
-            state.pool, state.phases = rival.state.pool, rival.state.phases
-    state.tighten(min(bounds))
-
-
-def _bound(phases: Phases, clock: Clock, rng: np.random.Generator) -> float:
-    """The search learns of it at once, unless that would make the run depend on timing."""
-    bound = lagrangian_bound(phases.state.problem, clock, rng, phases.params.bound)
-    if not clock.repeatable:
-        phases.state.tighten(bound)
-    return bound
-
-
-def _stop_if_finished(state: SearchState, other_clock: Clock) -> None:
-    if state.finished and not other_clock.repeatable:
-        other_clock.stop()
-
-
-def _improve(phases: Phases, clock: Clock) -> None:
-    state, params = phases.state, phases.params
-    if clock.until is not Until.END:
-        return _improve_in_rounds(phases, clock)
-    share = params.quota_share if state.problem.quotas.any_needs else 1.0
-    phases.search_locally(clock.part(share), params.stall_sweeps)
-    if state.best.shortfall:
-        phases.solve_required_cells(clock.part(params.cpsat.required_share))
-    if share < 1 and clock.left and not state.finished:
-        phases.search_locally(clock, params.stall_sweeps)
-    phases.solve_neighbourhoods(clock)
-
-
-def _improve_in_rounds(phases: Phases, clock: Clock) -> None:
-    """Anneal for longer and longer, until a round gains too little over the one before."""
-    state, params, sweeps = phases.state, phases.params, float(phases.params.first_round_sweeps)
-    while clock.left and not state.finished:
-        if clock.until is Until.FEASIBLE and not state.best.shortfall:
-            return
-        before = state.best
-        phases.search_locally(clock, sweeps)
-        after, sweeps = state.best, sweeps * params.round_growth
-        if after.shortfall:
-            state.converged = (
-                after.shortfall > 0.9 * before.shortfall and sweeps > params.stall_sweeps / 4
-            )
-        else:
-            gain = after.objective - before.objective
-            state.converged = not before.shortfall and gain <= params.converged_gain * abs(
-                after.objective
-            )
-        if state.converged:
-            break
-    if state.best.shortfall and not state.finished:
-        phases.solve_required_cells(clock.part(1, params.cpsat.unlimited_seconds))
 
 
 def _result(state: SearchState) -> SolveResult:

@@ -81,6 +81,12 @@ class SearchState:
             so_far.cuts + cuts,
         )
 
+    def adopt(self, rival: SearchState) -> None:
+        """Take over the better release of a search that started from this state."""
+        self.record("", rival.best)
+        self.pool, self.phases, self.discounted = rival.pool, rival.phases, rival.discounted
+        self.converged = rival.converged
+
     def tighten(self, bound: float) -> None:
         if self.best.scores.are_whole and math.isfinite(bound):
             bound = math.floor(bound + TOLERANCE)

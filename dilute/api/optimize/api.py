@@ -142,4 +142,5 @@ def _ending(solved: SolveResult, clock: Clock) -> str:
         return "optimal"
     if clock.stopped:
         return "interrupted"
-    return "converged" if solved.converged and clock.until is Until.CONVERGED else "limit"
+    had_time_left = clock.until is Until.CONVERGED or clock.progress < 0.9
+    return "converged" if solved.converged and had_time_left else "limit"

@@ -44,7 +44,7 @@ def stage_at(schedule: Schedule, problem: Problem, progress: float, urgency: flo
         stiffness=unit * _between(schedule.stiffness, progress),
         exact_penalty=exact,
         price_step=_between(schedule.price_step, progress),
-        margin=schedule.margin[0] + schedule.margin[1] * math.sqrt(problem.cutoffs.least_hits),
+        margin=schedule.least_margin + schedule.drift * math.sqrt(problem.cutoffs.least_hits),
     )
 
 

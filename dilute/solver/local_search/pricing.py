@@ -66,7 +66,7 @@ class PricedSearch(ABC):
         self.clock.spend(work)
         self.refresh_time, self.refreshes = self.clock.now - began, self.refreshes + 1
         self._mining_debt = work * (1 - params.mining_share) / params.mining_share
-        if self.pool.worst_new > RUNAWAY * (self.pool.problem.cutoffs.least_hits**0.5 * 0.3 + 2):
+        if self.pool.worst_new > RUNAWAY * margin:
             self._safe_rows = max(min(self._safe_rows, self._unmined_rows) / 2, 16)
         else:
             self._safe_rows = min(self._safe_rows * 1.5, 1e12)
