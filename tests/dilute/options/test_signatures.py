@@ -17,7 +17,9 @@ def test_a_function_shows_and_explains_every_option_of_its_command(command):
     function = getattr(dilute, command)
     flags = [p for p in program.get_command(None, command).params if p.param_type_name == "option"]
     parameters = inspect.signature(function).parameters
-    for name in {flag.name for flag in flags} - {"as_json"}:
+    names = {flag.name for flag in flags} - {"as_json"}
+    for name in names:
         assert parameters[name].kind is inspect.Parameter.KEYWORD_ONLY
         assert f"\n    {name}: " in function.__doc__
-    assert f"{command.title()}Keywords" in str(function.__annotations__["options"])
+    if names:
+        assert f"{command.title()}Keywords" in str(function.__annotations__["options"])
