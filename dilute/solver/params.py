@@ -144,12 +144,13 @@ class GroupParams:
     least_sweeps: int = 40
     hopeless_sweeps: int = 600  # from here on, a round that does not halve the excess is the last
     most_sweeps: int = 40_000
-    mending_turns: int = 8  # for deducible cells; each usually leaves a fifth as many
+    mending_turns: int = 12  # for deducible cells, of which each turn can bring up others
     mending_share: float = 0.3
-    mending_from: float = 0.6  # of the schedule: warm enough to move, and too cold to start afresh
+    mending_from: float = 0.8  # of the schedule: warm enough to move, and too cold to start afresh
     regroup_cuts: int = 10  # more broken ones strand more rows than CP-SAT can place
     regroup_rows: int = 120
     regroup_drafts: int = 12
+    drafts_at: float = 0.6  # of the schedule, where drafts differ and still break little
     regroup_share: float = 0.5
     regroup_seconds: float = 2.0
     proof_share: float = 0.7

@@ -9,7 +9,12 @@ import numpy as np
 from dilute.solver.groups.labels import Labelling, width
 from dilute.solver.groups.layout import Layout
 from dilute.solver.groups.partition import Partition, Population
+from mining.blocks import NONE, unpack
 from mining.compiled import Bits, Codes, Flags, Floats, Ints, entry, inline, lowest_bit
+from mining.counts import HITS, count
+from mining.thresholds import judge
+
+_COST_OF_LIKE = 0.2  # of a cell that is lacking; small, since some such cells may have to be hidden
 
 
 class Demands(NamedTuple):
@@ -48,13 +53,28 @@ class Demands(NamedTuple):
             np.zeros(len(places), np.bool_),
         )
 
-    def after_deducing(self, cells: Flags, forbidden: bool) -> Demands:
-        """Where such cells are forbidden, each time makes hiding them costlier."""
-        if forbidden:
-            self.deduced[cells] = 2 * self.deduced[cells] + 1
-        else:
+    def after_deducing(self, layout: Layout, cells: Flags) -> Demands:
+        """Where such cells are forbidden, each time makes hiding them, and their like, costlier."""
+        if not layout.problem.formulation.forbids_deducible:
             self.uncounted[cells] = True
-        return self._replace(any_deduced=forbidden)
+            return self
+        self.deduced[_needed_likewise(layout, cells)] += _COST_OF_LIKE
+        self.deduced[cells] = 2 * self.deduced[cells] + 1
+        return self._replace(any_deduced=True)
+
+
+def _needed_likewise(layout: Layout, cells: Flags) -> Flags:
+    """A rule that cannot spare a hit gives these cells away, and would any other of its hits."""
+    problem, like = layout.problem, np.zeros_like(cells)
+    original, counts = problem.original, count(problem.original, problem.rules)
+    counts[:, HITS] -= 1
+    for rule in problem.rules[~judge(problem.cutoffs, counts, False)]:
+        descriptors = rule[rule != NONE]
+        hits = unpack(np.bitwise_and.reduce(original.sup[descriptors], axis=0), original.rows)
+        needed = hits[:, None] & np.isin(layout.places, original.column_of[descriptors])
+        if (needed & cells).any():
+            like |= needed
+    return like
 
 
 @entry

@@ -141,6 +141,7 @@ class _FloorSearch:
             annealing.run(
                 clock.part(params.mending_share), params.first_sweeps, params.mending_from
             )
+            self._search.take_candidate()  # it may date from before the mending
 
     def _check_candidate(self) -> bool:
         """Keep the search's candidate if it is better. False if it has cells to mend."""
@@ -153,7 +154,7 @@ class _FloorSearch:
         if forbidden or search.demands.any_needs:
             undenied = problem.undenied(floor)[:, self._layout.places]
             if undenied.any():
-                search.demands = search.demands.after_deducing(undenied, forbidden)
+                search.demands = search.demands.after_deducing(self._layout, undenied)
                 search.restart(candidate)
                 if forbidden or search.shortfall:
                     return False
@@ -169,7 +170,7 @@ class _FloorSearch:
 
         self._report(REGROUPING)
         broken, rng = search.release, self._phases.rng
-        drafts = self._annealing.drafts(clock.part(0.3), params.regroup_drafts, params.mending_from)
+        drafts = self._annealing.drafts(clock.part(0.3), params.regroup_drafts, params.drafts_at)
         result = regroup(search.pool, self._groups, broken, drafts, clock, rng, self._phases.params)
         self._state.record(REGROUPING, self._state.best, result.rounds, result.cuts)
         search.restart(
