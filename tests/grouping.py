@@ -13,7 +13,7 @@ from tests import widenings, witnessing
 
 @dataclass(frozen=True)
 class Ask:
-    """Columns go by index. `shapes` lists all that a column's hidden cells may be but its domain."""
+    """Columns go by index. `ordered` has how many leading values are in order."""
 
     quasi: tuple
     k: int = 2

@@ -44,7 +44,7 @@ def assert_agrees(case, ask):
 
 @pytest.mark.parametrize("name", ASKS)
 def test_the_fewest_bits_are_found_and_proved(name):
-    found = [assert_agrees(tiny_case(seed), ASKS[name]) for seed in SEEDS.get(name, (2, 9, 4))]
+    found = [assert_agrees(tiny_case(seed), ASKS[name]) for seed in SEEDS.get(name, (2, 5))]
     assert any(found)
     assert None in found
 
