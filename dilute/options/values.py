@@ -51,11 +51,12 @@ def number(value: Any) -> Fraction:
     """The decimal as written, so that 0.28 is exactly 7/25."""
     try:
         if isinstance(value, Fraction) or "/" in str(value):
+            float(Fraction(value))  # overflows if no float holds it
             return Fraction(value)
         if not math.isfinite(float(str(value))):
             raise ValueError
         return Fraction(str(value)) if float(str(value)) else Fraction(0)
-    except (ValueError, TypeError, ZeroDivisionError):
+    except (ValueError, TypeError, ArithmeticError):
         raise ValueError(f"must be a number such as 0.5, not {value!r}") from None
 
 

@@ -187,7 +187,7 @@ def _ask_for_less(failure: _Failure) -> _Step | None:
         loss = f"a group may have only {counted(least, 'sensitive value')}"
         return _Step({"min_diversity": least}, {"min_diversity": f"diversity: {loss}"})
     if options.quasi and options.min_group > 2:
-        least = (options.min_group + 1) // 2
+        least = max((min(options.min_group, len(failure.search.order)) + 1) // 2, 2)
         loss = f"anonymity: a group may have only {least} people"
         return _Step({"min_group": least}, {"min_group": loss})
     return None

@@ -146,6 +146,7 @@ def test_a_hierarchy_is_an_input_too(optimize, target):
         ("--min-set 1", "--min-set"),
         ("--min-set 100000000000000000000", "--min-set"),
         ("--time-limit 1e999", "--time-limit"),
+        pytest.param(f"--time-limit {10**400}/1", "--time-limit", id="a vast fraction"),
         ("--min-per-row 5", "--min-per-row"),
         ("--hierarchy A=missing.csv", "missing.csv"),
         ("--out missing/release.csv", "missing"),
