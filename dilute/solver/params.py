@@ -94,27 +94,28 @@ class BoundParams:
     search: SearchParams = field(
         default_factory=lambda: SearchParams(
             Schedule(stiffness=(3.0, 3.0), price_step=(2.0, 0.3), exact_from=1.0, change_cost=0.0),
-            warm_up=WarmUpParams(share=0.08),
+            warm_up=WarmUpParams(share=0.25),
         )
     )
     share: float = 0.6  # of one core's time, beside the search
-    last_share: float = 0.1  # of the time, after a search that refits its scores
+    narrow_columns: int = 25  # wider rows are never solved well enough to be worth that
+    last_share: float = 0.1  # of the time, after the search, for them and for refitted scores
     added_share: float = 0.2  # of the time that a search took to converge
     least_added: float = 0.8  # seconds, which do for some thousands of wide rows
-    annealing_share: float = (
-        0.3  # of the bound's time, for the first prices and the cuts that matter
-    )
-    annealing_sweeps: int = 200  # more hardly improve a start that is refined anyway
+    annealing_share: float = 0.5  # of the bound's time, at most
+    annealing_sweeps: int = 60  # more hardly improve a start that is refined anyway
     # Exact sweeps. A row answers a price all at once, so the cuts must end far softer.
-    stiffness: tuple[float, float] = (1.5, 0.05)
-    price_step: tuple[float, float] = (1.0, 0.3)
-    discount_step: tuple[float, float] = (0.7, 0.07)
+    stiffness: tuple[float, float] = (2.0, 0.03)
+    price_step: tuple[float, float] = (2.0, 0.6)
+    discount_step: tuple[float, float] = (0.5, 0.04)
+    threshold_step: float = 0.3  # slower than the discounts, which it steers
+    proof_sweeps: float = 1.6  # the time kept for the proof: mean prices leave more ties to search
     averaged: float = 0.3  # the last part of the sweeps, whose mean prices give the proof
-    least_sweeps: int = 4  # fewer gain less than more nodes for the proof do
-    most_sweeps: int = 200
+    least_sweeps: int = 4  # that must seem to fit; the first ones only unsettle the prices
+    most_sweeps: int = 300
     most_discounts: int = 50_000_000  # one for each miss of each cut, at four bytes
-    most_nodes: int = 100_000  # for a row and decision: some hundredths of a second
-    most_descriptors: int = 1000
+    most_nodes: int = 200_000  # for a row: some hundredths of a second
+    most_pairs: int = 4_000_000  # decisions times the square of the descriptors, at four bytes
     cells_per_second: int = 400_000  # with less time, the bound is hardly below the ceiling
 
 

@@ -91,7 +91,8 @@ def lay_out(problem: Problem, kinds: Ints, implications: Codes, prices: Floats) 
     cuts = Cuts(lines, decision, in_columns, slots, admits, base_price, gain, *zeros)
     nothing = Solutions(np.empty((0, 0), np.bool_), np.empty(0, np.int64), np.empty(0, np.float32))
     matches = np.empty((4, admits.shape[1]), np.uint64)
-    return Sweep(rows, cuts, costs, nothing, Row.empty(starts, len(prices)), matches)
+    unit = problem.objective.typical_score * (float(problem.scores.weights.mean()) or 1.0)
+    return Sweep(rows, cuts, costs, nothing, Row.empty(starts, len(prices)), matches, unit)
 
 
 def starting_at(

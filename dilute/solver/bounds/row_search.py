@@ -30,6 +30,13 @@ class HitCosts(NamedTuple):
     leads: Flags  # [descriptor]: is it in a cut with one of a later column?
 
 
+class Effort(NamedTuple):
+    """A row's bound is within `slack` of its optimum, unless the nodes run out."""
+
+    slack: float
+    most_nodes: int  # beside those of one descent for each option of the decision
+
+
 class Row(NamedTuple):
     """The row to be solved, and room for its search."""
 
@@ -72,15 +79,16 @@ class Row(NamedTuple):
 
 
 @inline
-def solve_row(costs: HitCosts, row: Row, misses: int, most_nodes: int) -> tuple[float, int]:
-    """A bound, which is exact unless the nodes run out, and the nodes used. Sets `taken`."""
+def solve_row(costs: HitCosts, row: Row, misses: int, effort: Effort) -> tuple[float, int]:
+    """A bound on the row, and the nodes used. Sets `taken`."""
     first, found, bound, nodes = costs.starts[-2], NO_DECOY, NO_DECOY, 0
     for turn in range(first - 1, costs.starts[-1]):
         decoy = -1 if turn < first else turn
         if decoy < 0 or row.scores[decoy] > NO_DECOY:
             decisions, members = _start(costs, row, decoy)
             _share_rewards(row, misses, decoy)
-            found, left_open, used = _search(costs, row, decisions, members, found, most_nodes)
+            rest = Effort(effort.slack, max(effort.most_nodes - nodes, 1))
+            found, left_open, used = _search(costs, row, decisions, members, found, rest)
             bound, nodes = max(bound, found, left_open), nodes + used + members // 2
     return bound, nodes
 
@@ -195,7 +203,7 @@ def _keep_path(row: Row) -> None:
 
 @inline
 def _search(
-    costs: HitCosts, row: Row, decisions: int, members: int, found: float, most_nodes: int
+    costs: HitCosts, row: Row, decisions: int, members: int, found: float, effort: Effort
 ) -> tuple[float, float, int]:
     """The best value found, if above `found`; a bound on what is left open; the nodes used."""
     starts, last, left_open = costs.starts, len(row.path) - 2, NO_DECOY
@@ -211,7 +219,7 @@ def _search(
         if upper[option] > found and depth == last:
             found = upper[option]
             _keep_path(row)
-        if upper[option] <= found or nodes > most_nodes + last:
+        if upper[option] <= found + effort.slack or nodes > effort.most_nodes + last:
             left_open, depth = max(left_open, upper[option]), depth - 1
             continue
         upper[option] = NO_DECOY

@@ -11,7 +11,7 @@ import numpy as np
 
 from dilute.problem.scores import Scores, cell_score
 from dilute.solver.bits import ONE, bit, fill, narrow
-from dilute.solver.bounds.row_search import NO_DECOY, HitCosts, Row, solve_row
+from dilute.solver.bounds.row_search import NO_DECOY, Effort, HitCosts, Row, solve_row
 from dilute.solver.linearisation import Hull
 from mining.compiled import Bits, Flags, Floats, Ints, Reals, entry, inline, lowest_bit
 
@@ -62,11 +62,12 @@ class Sweep(NamedTuple):
     solutions: Solutions
     row: Row
     matches: Bits  # room for four bit sets of cuts
+    unit: float  # a typical cell's score
 
 
 @entry
 def visit_rows(
-    sweep: Sweep, first: int, end: int, most_steps: int, most_nodes: int, discount_step: float
+    sweep: Sweep, first: int, end: int, most_steps: int, effort: Effort, discount_step: float
 ) -> tuple[int, float, int]:
     """Return the next row, the sum of the bounds and the steps. A step of 0 changes nothing."""
     for cut in range(len(sweep.cuts.price)):
@@ -75,7 +76,7 @@ def visit_rows(
     while index < end and (index == first or steps < most_steps):
         _load(sweep.rows, sweep.costs.starts, sweep.rows.place[index], sweep.row)
         misses = _list_misses(sweep, index)
-        bound, nodes = solve_row(sweep.costs, sweep.row, misses, most_nodes)
+        bound, nodes = solve_row(sweep.costs, sweep.row, misses, effort)
         total += bound * sweep.rows.copies[index]
         steps += nodes * (size + 30) + 20 * misses + 10 * sweep.matches.shape[1]
         if discount_step:
@@ -107,6 +108,8 @@ def _load(rows: Rows, starts: Ints, index: int, row: Row) -> None:
                 continue
             if rows.ranged[column]:
                 row.scores[value] = rows.ceilings[index, rows.column[column]]
+            elif not (scores.per_bit or scores.per_miss):
+                row.scores[value] = cell_score(scores, rows.column[column], 1, 0.0)
             else:
                 own, odds = scores.odds[profile + decoy], 0.0
                 for other in rows.descriptor[starts[column] : starts[column + 1]]:
@@ -119,7 +122,7 @@ def _load(rows: Rows, starts: Ints, index: int, row: Row) -> None:
 @inline
 def _list_misses(sweep: Sweep, index: int) -> int:
     """Find the cuts that the original row is a miss of, and give the search those that pay."""
-    _, cuts, costs, solutions, row, matches = sweep
+    _, cuts, costs, solutions, row, matches, _ = sweep
     missed, listed, learns = matches[0], 0, len(solutions.first_miss) > 0
     fill(missed)
     for value in range(len(row.original)):
@@ -163,7 +166,7 @@ def _match(sweep: Sweep, members: Flags, hits: Bits) -> np.uint64:
 @inline
 def _adopt(sweep: Sweep, index: int, discount_step: float) -> int:
     """Replace the row's last solution by the one just found. Return the steps that took."""
-    rows, cuts, _, solutions, row, matches = sweep
+    rows, cuts, _, solutions, row, matches, _ = sweep
     old, new, copies = solutions.members[index], row.taken, rows.copies[index]
     was_hidden, hidden = _match(sweep, old, matches[1]), _match(sweep, new, matches[2])
     miss, steps = solutions.first_miss[index], len(old) * matches.shape[1]

@@ -13,6 +13,8 @@ from dilute.clock import Clock, Until
 from dilute.problem.constraints import Hierarchy, KeepColumn, MinSetSize, Ranges
 from dilute.solver.bounds import lagrangian, relaxation
 from dilute.solver.bounds.lagrangian import lagrangian_bound, prove
+from dilute.solver.bounds.row_search import Effort
+from dilute.solver.bounds.sweep import visit_rows
 from dilute.solver.linearisation import hull
 from dilute.solver.params import BoundParams
 from dilute.solver.solve import solve
@@ -21,7 +23,6 @@ from tests import widenings
 from tests.optimizing import codes_of, problem_of
 from tests.widenings import Wishes, planted_case, random_case
 
-AMPLE_NODES = 10**6
 BRIEF = BoundParams(annealing_sweeps=10, most_sweeps=15)
 
 
@@ -98,19 +99,25 @@ def test_any_prices_and_discounts_bound_the_optimum(seed):
     problem, best = problem_of(case), widenings.optimum(case, Wishes())
     for draw in range(5):
         sweep, _, _ = priced_at_random(draw, case, problem)
-        bound = relaxation.unpriced_score(problem) + prove(sweep, Clock.work(10), AMPLE_NODES)
+        bound = relaxation.unpriced_score(problem) + prove(sweep, Clock.work(10), BRIEF)
         assert bound >= best
 
 
 @pytest.mark.parametrize("seed", range(16))
-def test_each_row_is_priced_exactly_or_with_few_nodes_too_high(seed):
+def test_each_row_is_priced_exactly_or_with_less_effort_too_high(seed):
     sizes = [(3, 2), (3, 3, 2, 3), (2, 3, 2, 2, 2), (2, 2, 2, 2, 2, 2)][seed // 4]
     case = random_case(seed, sizes=sizes, most=2**99, max_length=min(3, len(sizes) - 1))
     problem = problem_of(case, weights={"c0": 0.3, "d": 2})
     sweep, chosen, discounts = priced_at_random(seed, case, problem)
     exact = priced_by_brute_force(case, problem, sweep.cuts, chosen, discounts)
-    assert exact <= prove(sweep, Clock.work(10), AMPLE_NODES) <= exact + 1e-3
-    assert all(prove(sweep, Clock.work(10), nodes) >= exact for nodes in (1, 3, 8))
+    assert exact <= prove(sweep, Clock.work(10), BRIEF) <= exact + 1e-3
+    rows, at_best = len(case.rows), None
+    for slack, nodes in (0.0, 999), (0.4, 999), (5.0, 999), (0.0, 1), (0.0, 6):
+        _, earned, _ = visit_rows(sweep, 0, rows, 10**9, Effort(slack, nodes), 0.0)
+        at_best = earned if at_best is None else at_best
+        assert (
+            at_best - 1e-9 <= earned <= at_best + (rows * slack + 1e-9 if nodes > 9 else math.inf)
+        )
 
 
 def test_learning_keeps_count_of_excesses_and_discounts():
@@ -120,7 +127,7 @@ def test_learning_keeps_count_of_excesses_and_discounts():
     codes, kinds = codes_of(problem, chosen), relaxation.row_kinds(problem)
     sweep = relaxation.lay_out(problem, kinds, codes, np.zeros(len(chosen)))
     sweep = relaxation.starting_at(problem.original, sweep, problem, kinds, codes)
-    lagrangian.learn(sweep, np.full(len(chosen), 0.1), Clock.work(10), BRIEF)
+    lagrangian.learn(sweep, np.full(len(chosen), 10.0), Clock.work(10), BRIEF)
     cuts, rows, (members, first_miss, changes) = sweep.cuts, sweep.rows, sweep.solutions
     missed = hits_and_misses(case, [case.rows[i] for i in rows.place], chosen)[1] > 0
     moved = np.zeros(missed.shape)
