@@ -25,9 +25,10 @@ def widen(phases: Phases, clock: Clock, *, bounded: bool = True) -> None:
     if _is_done(state, clock):
         return
     search = _share_rows if problem.original.rows > params.short_rows else _race_rows
+    is_narrow = len(problem.original.columns) <= params.bound.narrow_columns
     if not bounded or clock.until is Until.FEASIBLE:
         search(phases, clock, False)
-    elif clock.until is Until.END and not problem.objective.refits:
+    elif clock.until is Until.END and is_narrow and not problem.objective.refits:
         search(phases, clock, can_bound(problem, clock.part(params.bound.share), params.bound))
     else:
         _search_then_bound(phases, clock, lambda part: search(phases, part, False))
@@ -52,7 +53,7 @@ def _prove(phases: Phases, clock: Clock) -> None:
 
 
 def _search_then_bound(phases: Phases, clock: Clock, search: Callable[[Clock], None]) -> None:
-    """For when the scores, or the length of the run, are known only after the search."""
+    """A short bound that starts where the search ends, and so knows its scores and its length."""
     state, params, began = phases.state, phases.params.bound, clock.now
     if clock.until is Until.END:
         is_worth_it = can_bound(state.problem, clock.part(params.last_share), params)
@@ -63,7 +64,7 @@ def _search_then_bound(phases: Phases, clock: Clock, search: Callable[[Clock], N
         rest = clock.part(1, max(params.added_share * (clock.now - began), params.least_added))
     if not state.finished and not state.best.shortfall and can_bound(state.problem, rest, params):
         scored = replace(state.problem, scores=state.best.scores)
-        state.tighten(lagrangian_bound(scored, rest, phases.rng, params))
+        state.tighten(lagrangian_bound(scored, rest, phases.rng, params, state))
 
 
 def _share_rows(phases: Phases, clock: Clock, bounded: bool) -> None:

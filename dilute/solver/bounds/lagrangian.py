@@ -63,7 +63,7 @@ def lagrangian_bound(
 
     A finished search's release and prices are a far better start than none, when time is short.
     """
-    search = _anneal(problem, clock.part(params.annealing_share), rng, params, searched)
+    search = _anneal(problem, clock, rng, params, searched)
     if not clock.left:
         return math.inf
     pool, kinds = search.pool, relaxation.row_kinds(problem)
@@ -87,23 +87,20 @@ def _anneal(
     params: BoundParams,
     searched: SearchState | None,
 ) -> LocalSearch:
-    """Search within the convex hulls. Under a budget, the search's cuts may not all be priced."""
+    """Search within the convex hulls."""
     relaxed = relaxation.relaxed(problem)
-    pool = CutPool.empty(relaxed, relaxed=True)
-    if searched is None or problem.budget:
-        search = LocalSearch(pool, problem.original, rng, clock, params.search)
-        active = warm_up(search, clock)
-        for progress in Annealing(search, clock.part(1), params.annealing_sweeps):
-            active.update(search, progress)
-        return search
-    start = problem.widened(problem.original.sup | searched.best.release.sup & relaxed.sets.allowed)
-    cuts, prices = searched.pool.watched, searched.pool.prices[: len(searched.pool.watched)]
-    short = (cuts[:, 4:] == NONE).all(axis=1)
-    pool = pool.watching(cuts[short, :4], count(start, cuts[short]), start)
-    pool.prices[:] = prices[short]
+    pool, start = CutPool.empty(relaxed, relaxed=True), problem.original
+    if searched and not problem.budget:  # a budget might waive the cuts that the search kept
+        start = problem.widened(start.sup | (searched.best.release.sup & relaxed.sets.allowed))
+        watched = searched.pool.watched
+        short = np.flatnonzero((watched[:, 4:] == NONE).all(axis=1))
+        pool = pool.watching(watched[short, :4], count(start, watched[short]), start)
+        pool.prices[:] = searched.pool.prices[short]
     search = LocalSearch(pool, start, rng, clock, params.search)
-    for _ in Annealing(search, clock, params.annealing_sweeps):
-        pass
+    span = clock.part(params.annealing_share)
+    active = warm_up(search, span)
+    for progress in Annealing(search, span.part(1), params.annealing_sweeps):
+        active.update(search, progress)
     return search
 
 

@@ -15,9 +15,12 @@ from dilute.solver.bounds import lagrangian, relaxation
 from dilute.solver.bounds.lagrangian import lagrangian_bound, prove
 from dilute.solver.bounds.row_search import Effort
 from dilute.solver.bounds.sweep import visit_rows
+from dilute.solver.cores import Cores
 from dilute.solver.linearisation import hull
-from dilute.solver.params import BoundParams
+from dilute.solver.params import BoundParams, SolveParams
+from dilute.solver.phases import Phases
 from dilute.solver.solve import solve
+from dilute.solver.state import SearchState
 from mining.thresholds import Thresholds
 from tests import widenings
 from tests.optimizing import codes_of, problem_of
@@ -229,12 +232,25 @@ def test_discounts_by_row_beat_the_convex_hull(planted):
 
 
 @pytest.mark.parametrize(
-    ("objective", "until"), [("cells", Until.CONVERGED), ("uncertainty", Until.END)]
+    ("objective", "until", "work"),
+    [("cells", Until.CONVERGED, 60), ("uncertainty", Until.END, 0.2)],
 )
-def test_a_run_is_bounded_once_its_length_and_scores_are_known(planted, objective, until):
-    solved = solve(problem_of(planted, objective), replace(Clock.work(0.2), until=until), 0)
+def test_a_run_is_bounded_once_its_length_and_scores_are_known(planted, objective, until, work):
+    solved = solve(problem_of(planted, objective), replace(Clock.work(work), until=until), 0)
     assert not solved.bound_is_trivial
     assert solved.best.objective <= solved.bound
+
+
+@pytest.mark.parametrize("variant", ["budget", "z", "long rules", "ranges"])
+def test_a_bound_that_starts_from_a_search_is_true(variant):
+    wishes, constraints, table = VARIANTS[variant]
+    for seed in (2, 9):
+        case, rng = random_case(seed, most=5000, **table), np.random.default_rng(seed)
+        problem = problem_of(case, wishes.objective, constraints, wishes.budget)
+        phases = Phases(SearchState.at_floor(problem), rng, SolveParams(), Cores())
+        phases.search_locally(Clock.work(1), 20)
+        bound = lagrangian_bound(problem, Clock.work(1), rng, BRIEF, phases.state)
+        assert widenings.optimum(case, wishes) <= bound < math.inf
 
 
 def test_a_long_table_with_a_budget_prices_only_what_cannot_be_waived(monkeypatch):
