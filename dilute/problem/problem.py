@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from dilute.problem.objectives import Objective
 
 TOLERANCE = 1e-6  # scores closer than this are equal
+_REMEMBERED = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,6 +69,7 @@ class Problem:
     quotas: Quotas
     scores: Scores  # at the start of a search, during which the objective may refit them
     whole: Blocks | None = None  # the floor that this one is a sample of, if it is one
+    _deductions: dict[bytes, Deductions] = field(default_factory=dict)  # shared with restrictions
 
     @classmethod
     def of(
@@ -166,9 +168,13 @@ class Problem:
         return self.unsettled(release) & ~self.undenied(release)
 
     def deductions(self, release: Blocks) -> Deductions:
-        if release not in self._deductions:
-            self._deductions[release] = deduce(release, self.formulation.promises)
-        return self._deductions[release]
+        """They follow from the members alone, so the last few are remembered by those."""
+        known, members = self._deductions, sha256(release.sup.tobytes()).digest()
+        if (found := known.get(members)) is None:
+            found = known[members] = deduce(release, self.formulation.promises)
+            for older in list(known)[:-_REMEMBERED]:
+                known.pop(older, None)
+        return found
 
     # The objective
 
@@ -244,10 +250,6 @@ class Problem:
     @cached_property
     def _generalisations(self) -> Codes:
         return implications.generalisations(self.rules)
-
-    @cached_property
-    def _deductions(self) -> WeakKeyDictionary[Blocks, Deductions]:
-        return WeakKeyDictionary()
 
 
 def _wants_wide_sets(scores: Scores, quotas: Quotas, budget: int) -> bool:

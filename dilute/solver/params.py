@@ -42,6 +42,7 @@ class WarmUpParams:
     """How a search gets its first prices."""
 
     share: float = 0.2  # of the time
+    most_share: float = 0.25  # for the smallest sample to make all cells active
     factor: int = 8  # rows of a table for each of its sample
     least_rows: int = 320  # for a sample's prices to be worth having
     least_hits: int = 12  # likewise, at the support threshold

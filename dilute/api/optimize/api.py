@@ -105,7 +105,7 @@ def run(
         supervision.report("mining the rules")
         order = search_rng.permutation(len(prepared.table)) if warm is None else warm.order
         search = Search.of(prepared, options, order, search_rng, warm, supervision.on_progress)
-        clock = supervision.start_search(options, search.problem.sets.true_value.size)
+        clock = supervision.start_search(options, search.problem)
         if table is not None and search.can_fail:
             solved, ways_out = _solve_or_find_ways_out(search, table, clock, supervision)
         else:

@@ -10,9 +10,11 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from dilute.api.compilation import Stopwatch
+from dilute.api.optimize.mining_cost import PASSES_TO_FINISH, seconds_for_a_pass
 from dilute.clock import Clock, Until
 from dilute.errors import DiluteError
 from dilute.options.optimize import OptimizeOptions
+from dilute.problem.problem import Problem
 from dilute.solver.state import OnProgress, Progress
 
 _MOST_SECONDS = 600  # without a time limit
@@ -48,16 +50,19 @@ class Supervision:
         if self.on_progress:
             self.on_progress(Progress(phase))
 
-    def start_search(self, options: OptimizeOptions, cells: int) -> Clock:
+    def start_search(self, options: OptimizeOptions, problem: Problem) -> Clock:
         """The search's time: what is left, less what checking and writing will take."""
+        limit = options.time_limit or _MOST_SECONDS
+        allowed = limit if options.work_limit is None else _MOST_SECONDS
+        mining = seconds_for_a_pass(problem.original, problem.thresholds, allowed)
         if self.stopped:
             raise StoppedError
         self._is_searching = True
         stops = (self.stop, self._interrupt, threading.Event())  # a clock may set its last
         if options.work_limit is not None:
             return replace(Clock.work(options.work_limit), stops=stops)
-        limit = options.time_limit or _MOST_SECONDS
-        finishing = _FINISHING + _FINISHING_PER_CELL * cells
+        finishing = _FINISHING + _FINISHING_PER_CELL * problem.sets.true_value.size
+        finishing += PASSES_TO_FINISH * mining
         finishing += min(_REPORT_SHARE * limit, _MOST_REPORT_SECONDS) if options.report else 0
         least = min(0.5 * limit, 0.5) + 0.05 * limit  # so that a slow start still hides something
         seconds = max(limit - self.stopwatch() - finishing, least)

@@ -21,7 +21,7 @@ from dilute.problem.objectives.objective import Objective, Scorer
 from dilute.problem.problem import Problem
 from dilute.problem.scores import Scores, extent
 from mining.blocks import Blocks
-from mining.compiled import Bits, Codes, Ints, Reals, entry, lowest_bit
+from mining.compiled import Bits, Ints, Reals, entry, lowest_bit
 from mining.table import Column
 
 _WORK_PER_CELL = 1e-8

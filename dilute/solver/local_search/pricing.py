@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dilute.clock import Clock
-from dilute.solver.cut_pool import RUNAWAY, CutPool
+from dilute.solver.cut_pool import RUNAWAY, CutPool, mining_work
 from dilute.solver.linearisation import FIELDS
 from dilute.solver.local_search.penalties import HALF_STIFFNESS, REACH, Penalties
 from dilute.solver.local_search.sweep import Moves
@@ -17,7 +17,7 @@ from mining.blocks import Blocks
 from mining.compiled import Codes
 
 # Work units of each activity, set so that a unit takes about a second.
-PER_STEP, _PER_WORD, _PER_CUT, _PER_REFRESH, _PER_BATCH = 2.5e-9, 1.2e-9, 4e-7, 8e-4, 8e-5
+PER_STEP, _PER_CUT, _PER_REFRESH, _PER_BATCH = 2.5e-9, 4e-7, 8e-4, 8e-5
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class PricedSearch(ABC):
         self.pool, self._margin = self.pool.refreshed(self.release, margin, most_new), margin
         self._penalties = Penalties.of(self.pool)
         work = _PER_REFRESH + _PER_CUT * len(self.pool.lines)
-        work += _PER_WORD * self.pool.visited * (self.release.sup.shape[1] + 60)
+        work += mining_work(self.pool.visited, self.release)
         self.clock.spend(work)
         self.refresh_time, self.refreshes = self.clock.now - began, self.refreshes + 1
         self._mining_debt = work * (1 - params.mining_share) / params.mining_share

@@ -63,6 +63,8 @@ def _warm_up(search: LocalSearch, active: ActiveCells, clock: Clock) -> None:
     started = not np.array_equal(search.release.sup, problem.floor.sup)
     if started or rows < params.least_rows or hits < params.least_hits:
         active.apply(search)
+        # A table gains nothing from inactive cells, so its smallest sample may overrun its share.
+        clock = search.clock.part(params.most_share) if problem.whole else clock
         while clock.left and not active.are_all:
             search.advance(early, 0.25)
             active.update(search, 0.0)
@@ -74,7 +76,8 @@ def _warm_up(search: LocalSearch, active: ActiveCells, clock: Clock) -> None:
     for _ in Annealing(trial, clock.part(1), params.sample_sweeps, params.sample_until):
         active.update(trial, 0.0)
     active.apply(search)
-    search.follow(trial.pool, early)
+    unkicked = early.moves._replace(show_percent=0, hide_percent=0)  # there is nothing to undo yet
+    search.follow(trial.pool, replace(early, moves=unkicked))
     active.apply(search)
 
 
