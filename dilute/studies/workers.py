@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import loky
 
@@ -85,13 +87,12 @@ def cluster(address: str, capacity: int) -> Iterator[Workers]:
         from distributed import Client
     except ImportError:
         raise InputError(f"{named('scheduler')} needs Dask; install dilute[cluster]") from None
-    _check_address(address)
     try:
+        _greet(address, _connection_arguments(address))
         client = Client(address, timeout=WAIT_FOR_SCHEDULER, set_as_default=False)
-    except (OSError, ValueError):
-        raise InputError(
-            f"no Dask scheduler answers at {address}; check {named('scheduler')}"
-        ) from None
+    except OSError:
+        fix = f"check {named('scheduler')}"
+        raise InputError(f"no Dask scheduler answers at {address}; {fix}") from None
     with client:
         try:
             client.wait_for_workers(1, timeout=WAIT_FOR_WORKERS)
@@ -100,8 +101,8 @@ def cluster(address: str, capacity: int) -> Iterator[Workers]:
         yield Workers(client.get_executor(pure=False).submit, capacity)
 
 
-def _check_address(address: str) -> None:
-    """Before there is a client: one that fails for these reasons hangs and complains at exit."""
+def _connection_arguments(address: str) -> dict[str, Any]:
+    """Checked before there is a client, which would fail on them with a traceback at exit."""
     from distributed.comm.addressing import get_address_host_port, parse_address
     from distributed.security import Security
 
@@ -122,3 +123,16 @@ def _check_address(address: str) -> None:
         )
     if security["require_encryption"] and not is_encrypted:
         raise InputError(f"Dask is configured to require encryption; use tls:// for {address}")
+    return dict(security)
+
+
+def _greet(address: str, arguments: dict[str, Any]) -> None:
+    """Raise OSError unless Dask answers. Its client waits for ever on a silent server."""
+    from distributed.comm.core import connect
+
+    async def handshake() -> None:
+        connection = await connect(address, timeout=WAIT_FOR_SCHEDULER, **arguments)
+        await connection.close()
+
+    with ThreadPoolExecutor(1) as thread:  # in a notebook, this one has an event loop already
+        thread.submit(asyncio.run, asyncio.wait_for(handshake(), WAIT_FOR_SCHEDULER)).result()

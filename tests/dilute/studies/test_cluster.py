@@ -74,10 +74,12 @@ def test_a_cluster_without_workers_is_refused(client, tmp_path, monkeypatch):
         ("tls", {}, "needs certificates"),
         ("tls", {"tls.ca-file": "lost.pem", "tls.client.cert": "lost.pem"}, "cannot be used"),
         ("tcp", {"require-encryption": True}, "require encryption"),
+        ("tcp", {}, "no Dask scheduler answers"),
         ("tpc", {}, "is no Dask address"),
     ],
 )
-def test_an_address_that_dask_cannot_use_is_refused(scheme, settings, message):
+def test_an_address_that_dask_cannot_use_is_refused(scheme, settings, message, monkeypatch):
+    monkeypatch.setattr(workers, "WAIT_FOR_SCHEDULER", 0.3)
     settings = {f"distributed.comm.{name}": value for name, value in settings.items()}
     with (
         socket.create_server((LOOPBACK, 0)) as server,
