@@ -205,7 +205,8 @@ def _lower_quotas(failure: _Failure) -> _Step | None:
                 within_reach = _REACH_AGAIN * part * float(asked)
                 rounded = Context(prec=2, rounding=ROUND_FLOOR).create_decimal(within_reach)
                 shares[name] = float(rounded)
-                loss = f"hiding: only {100 * shares[name]:.3g}% of {name!r} must be hidden"
+                part_hidden = f"only {100 * shares[name]:.3g}%" if shares[name] else "none"
+                loss = f"hiding: {part_hidden} of {name!r} need be hidden"
                 step += _Step({"hide": shares}, {name: loss})
             case HideInRows(rows=None, least=asked):
                 least = 2 * asked // 3
