@@ -14,13 +14,13 @@ import dilute
 from experiments.output import parser, print_table
 from experiments.scale import resampled
 
-QUASI = 6  # the first columns
+QUASI = ["age", "sex", "race", "marital-status", "education", "native-country"]
 
 
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--rows", type=int, default=1_000_000)
-    arguments.add_argument("--work-limit", type=float, default=30)
+    arguments.add_argument("--work-limit", type=float, default=20)
     given = arguments.parse_args()
     adult = pd.read_csv(given.shared / "data" / "adult-binned.csv", dtype=str)
     frame, decision = resampled(adult, given.rows), adult.columns[-1]
@@ -31,7 +31,7 @@ def main() -> None:
             table,
             decision=decision,
             as_is=True,
-            quasi=list(frame.columns[:QUASI]),
+            quasi=QUASI,
             sensitive=decision,
             min_diversity=2,
             work_limit=given.work_limit,
