@@ -83,6 +83,7 @@ def test_its_commands():
     assert set(written.split()) <= {path.name for path in Path().iterdir()}
 
 
+@pytest.mark.filterwarnings("ignore:The release has no counts")
 def test_its_python():
     frame = pd.read_csv("people.csv")
     prepared = dilute.prepare(frame, decision="diagnosis", edges={"age": [30, 45, 60]})

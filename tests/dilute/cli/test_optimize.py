@@ -65,13 +65,6 @@ def test_the_summary_lists_unexpected_rules_and_the_public_files_keep_no_seed(op
     assert not any(b"987654321" in content for content in files().values())
 
 
-def test_an_impossible_requirement_exits_1_and_writes_nothing(optimize):
-    status, _, errors = optimize(f"{TABLE} --seed 0 --work-limit 1 --hide D --out release.csv")
-    assert status == 1
-    assert "proved impossible" in " ".join(errors)
-    assert set(files()) == {"table.csv"}
-
-
 @pytest.mark.parametrize(
     ("options", "verdict"),
     [

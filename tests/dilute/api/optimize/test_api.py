@@ -28,7 +28,7 @@ def test_table_1_has_7_rules_and_13_cells_to_hide():
 def test_an_impossible_requirement_says_how_far_it_got_and_writes_nothing(tmp_path):
     files = {"out": tmp_path / "release.csv", "report": tmp_path / "report.html"}
     with pytest.raises(RequirementError) as refusal:
-        dilute.optimize(PAPER, hide=["D"], seed=0, work_limit=20, **files)
+        dilute.optimize(PAPER, hide=["D"], seed=0, work_limit=0.5, **files)
     refusal.match(r"proved impossible.* \d of the 8 cells to hide in 'D'.*Near-rules.* => ")
     assert not list(tmp_path.iterdir())
 

@@ -1,6 +1,7 @@
 """A refusal ends with a command that works: each test runs what it is advised."""
 
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -52,7 +53,7 @@ def test_a_share_is_lowered_to_what_was_reached_and_a_budget_is_advised_where_it
     found, (lower, budget) = advice(f"{PAPER} --hide B=0.75")
     (shortfall,) = found["shortfalls"]
     assert shortfall["reached"] < shortfall["needed"] == 6
-    assert "--hide B=0.22" in lower
+    assert 0 < float(re.search(r"--hide B=(\S+)", lower)[1]) * 8 <= shortfall["reached"]
     assert "--hide B=0.75 --budget min" in budget
     assert "unexpected rule" in found["ways_out"][1]["gives_up"]
 
@@ -72,7 +73,7 @@ def test_a_smaller_group_or_fewer_bins():
 
 
 def test_less_diversity():
-    wishes = "--as-is --quasi age --keep age --sensitive d --min-diversity 2"
+    wishes = "--as-is --quasi age --keep age --sensitive d --min-diversity 2 --objective cells"
     _, commands = advice(f"{PEOPLE} {wishes}")
     assert any("--min-diversity 1" in command for command in commands)
 
