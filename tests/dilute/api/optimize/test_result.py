@@ -56,7 +56,7 @@ def test_its_summary_has_the_groups_that_were_reached(result):
 def test_no_repr_holds_private_data(result):
     shown = [result._repr_html_(), repr(result)]
     shown += [repr(part) for part in (result.published, result.prepared, result.warm_start)]
-    shown += [repr(part) for part in (result.options, result.near_rules, result.groups)]
+    shown += [repr(part) for part in (result.options, result.widened, result.prepared.raw)]
     assert not any("987654321" in text or "SYN-" in text or "array(" in text for text in shown)
 
 
