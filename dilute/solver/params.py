@@ -117,6 +117,7 @@ class BoundParams:
     most_discounts: int = 50_000_000  # one for each miss of each cut, at four bytes
     most_nodes: int = 200_000  # for a row: some hundredths of a second
     most_pairs: int = 4_000_000  # decisions times the square of the descriptors, at four bytes
+    mined_per_second: int = 3_000_000  # implications; then mining once takes a third of the time
     cells_per_second: int = 400_000  # with less time, the bound is hardly below the ceiling
 
 

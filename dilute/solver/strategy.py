@@ -62,7 +62,8 @@ def _search_then_bound(phases: Phases, clock: Clock, search: Callable[[Clock], N
     else:
         search(clock)
         rest = clock.part(1, max(params.added_share * (clock.now - began), params.least_added))
-    if not state.finished and not state.best.shortfall and can_bound(state.problem, rest, params):
+        is_worth_it = can_bound(state.problem, rest, params)
+    if is_worth_it and not state.finished and not state.best.shortfall:
         scored = replace(state.problem, scores=state.best.scores)
         state.tighten(lagrangian_bound(scored, rest, phases.rng, params, state))
 

@@ -7,6 +7,7 @@ which holds them still, and is true whatever they are.
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from dilute.solver.local_search.search import LocalSearch
 from dilute.solver.local_search.warm_up import warm_up
 from dilute.solver.params import BoundParams
 from dilute.solver.state import SearchState
+from mining.apriori import TooManyImplicationsError
 from mining.blocks import NONE
 from mining.compiled import Floats
 from mining.counts import MISSES, count
@@ -48,8 +50,10 @@ def load_bound_kernels(problem: Problem) -> None:
     """Load the compiled sweep, which must not happen on the clock of a short run."""
     params = BoundParams()
     if can_bound(problem, Clock.work(math.inf), params):
+        # Ranges would take a pass over the table.
+        plain = replace(problem, formulation=replace(problem.formulation, ordered={}))
         first_row = np.zeros(1, np.int64)
-        prove(relaxation.lay_out(problem, first_row, none(), np.empty(0)), Clock.work(1), params)
+        prove(relaxation.lay_out(plain, first_row, none(), np.empty(0)), Clock.work(1), params)
 
 
 def lagrangian_bound(
@@ -63,7 +67,13 @@ def lagrangian_bound(
 
     A finished search's release and prices are a far better start than none, when time is short.
     """
-    search = _anneal(problem, clock, rng, params, searched)
+    mined = searched.pool.visited if searched else 0
+    if mined >= params.mined_per_second * clock.left:
+        return math.inf
+    try:
+        search = _anneal(problem, clock, rng, params, searched)
+    except TooManyImplicationsError:  # a relaxed release is wider than any that the search mines
+        return math.inf
     if not clock.left:
         return math.inf
     pool, kinds = search.pool, relaxation.row_kinds(problem)

@@ -225,6 +225,12 @@ def test_a_bound_is_true_or_absent_wherever_the_time_ends(planted):
     assert bound < math.inf
 
 
+def test_a_relaxation_too_large_to_mine_proves_nothing(planted, monkeypatch):
+    problem = problem_of(planted)
+    monkeypatch.setattr("mining.apriori.MAX_CANDIDATES", 1)
+    assert searched_bound(problem) == math.inf
+
+
 def test_discounts_by_row_beat_the_convex_hull(planted):
     problem, params = problem_of(planted), replace(BRIEF, most_sweeps=60)
     even = searched_bound(problem, params=replace(params, discount_step=(1e-9, 1e-9)))
