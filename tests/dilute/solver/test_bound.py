@@ -74,6 +74,12 @@ def priced_by_brute_force(case, problem, cuts, chosen, discounts):
     return total
 
 
+def searched(problem):
+    phases = Phases(SearchState.at_floor(problem), np.random.default_rng(0), SolveParams(), Cores())
+    phases.search_locally(Clock.work(0.2), 20)
+    return phases.state
+
+
 def searched_bound(problem, seed=0, work=10, params=BRIEF):
     return lagrangian_bound(problem, Clock.work(work), np.random.default_rng(seed), params)
 
@@ -207,7 +213,14 @@ def test_a_bound_on_a_readers_scores_holds_for_sets_of_any_size(seed):
         totals = (totals[:, None] + case.counts(widened)).reshape(-1, *totals.shape[1:])
     forbidden = [case.implications.index(each) for each in uncovered(case)]
     best = earned[~case.possible(totals[:, forbidden]).any(axis=1)].max()
-    assert best <= searched_bound(replace(problem, scores=scores), seed) + 1e-6
+    scored = replace(problem, scores=scores)
+    assert best <= searched_bound(scored, seed) + 1e-6
+    assert len(set(relaxation.row_kinds(scored))) == len(case.rows)  # equal cells, other odds
+
+
+def test_under_a_z_test_decisions_are_hidden_for_nothing():
+    case = random_case(0, wide=0, min_z=Fraction(1, 2))
+    assert relaxation.unpriced_score(problem_of(case)) == len(case.rows)
 
 
 @pytest.fixture(scope="module")
@@ -253,16 +266,15 @@ def test_a_bound_that_starts_from_a_search_is_true(variant):
     for seed in (2, 9):
         case, rng = random_case(seed, most=5000, **table), np.random.default_rng(seed)
         problem = problem_of(case, wishes.objective, constraints, wishes.budget)
-        phases = Phases(SearchState.at_floor(problem), rng, SolveParams(), Cores())
-        phases.search_locally(Clock.work(1), 20)
-        bound = lagrangian_bound(problem, Clock.work(1), rng, BRIEF, phases.state)
+        bound = lagrangian_bound(problem, Clock.work(1), rng, BRIEF, searched(problem))
         assert widenings.optimum(case, wishes) <= bound < math.inf
 
 
 def test_a_long_table_with_a_budget_prices_only_what_cannot_be_waived(monkeypatch):
-    """Its first prices come from a sample, whose pool must be relaxed too."""
+    """Its first prices come from a sample, whose pool must be relaxed too, and not from the search."""
     problem, lay_out = problem_of(planted_case(0, rows=2600, wide=0), budget=5), relaxation.lay_out
     laid_out = []
     monkeypatch.setattr(relaxation, "lay_out", lambda *a: laid_out.append(a[2]) or lay_out(*a))
-    searched_bound(problem, work=0.3, params=BoundParams())
+    rng = np.random.default_rng(0)
+    lagrangian_bound(problem, Clock.work(0.3), rng, BoundParams(), searched(problem))
     assert len(laid_out[0]) and all(problem.displacing(cuts).all() for cuts in laid_out)
