@@ -215,7 +215,11 @@ def test_a_bound_on_a_readers_scores_holds_for_sets_of_any_size(seed):
     best = earned[~case.possible(totals[:, forbidden]).any(axis=1)].max()
     scored = replace(problem, scores=scores)
     assert best <= searched_bound(scored, seed) + 1e-6
-    assert len(set(relaxation.row_kinds(scored))) == len(case.rows)  # equal cells, other odds
+    kinds = relaxation.row_kinds(scored)
+    assert len(set(kinds)) == len(case.rows)  # equal cells, other odds
+    no_cuts = relaxation.lay_out(scored, kinds, codes_of(problem, []), np.empty(0))
+    free = relaxation.unpriced_score(scored) + prove(no_cuts, Clock.work(1), BRIEF)
+    assert free == pytest.approx(earned.max())
 
 
 def test_under_a_z_test_decisions_are_hidden_for_nothing():
@@ -271,7 +275,7 @@ def test_a_bound_that_starts_from_a_search_is_true(variant):
 
 
 def test_a_long_table_with_a_budget_prices_only_what_cannot_be_waived(monkeypatch):
-    """Its first prices come from a sample, whose pool must be relaxed too, and not from the search."""
+    """Its first prices come not from the search but from a sample, whose pool is relaxed too."""
     problem, lay_out = problem_of(planted_case(0, rows=2600, wide=0), budget=5), relaxation.lay_out
     laid_out = []
     monkeypatch.setattr(relaxation, "lay_out", lambda *a: laid_out.append(a[2]) or lay_out(*a))
