@@ -147,6 +147,7 @@ class GroupParams:
     least_sweeps: int = 40
     hopeless_sweeps: int = 600  # from here on, a round that does not halve the excess is the last
     most_sweeps: int = 40_000
+    holding_share: float = 0.7  # of the time after an anneal, which leaves some for CP-SAT
     mending_turns: int = 12  # for deducible cells, of which each turn can bring up others
     mending_share: float = 0.3
     mending_from: float = 0.8  # of the schedule: warm enough to move, and too cold to start afresh

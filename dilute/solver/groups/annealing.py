@@ -13,6 +13,7 @@ from mining.blocks import Blocks
 
 _REFRESHES_TO_FINISH = 6  # what holding and checking a floor need time for
 _STEPS_TO_HOLD = 10
+_SOFT_HITS = 110  # the support, in rows, up to which the schedule's cuts are always stiff enough
 
 
 class GroupAnnealing:
@@ -20,10 +21,15 @@ class GroupAnnealing:
         problem = search.pool.problem
         weights = problem.scores.weights * problem.formulation.grouped
         self._scale = replace(problem, scores=problem.scores._replace(weights=weights))
-        self._search, self._urgency = search, 1.0
+        self._search, self._urgency, self._stiffening = search, 1.0, 1.0
 
     def stage(self, progress: float) -> Stage:
-        return stage_at(self._search.params.schedule, self._scale, progress, self._urgency)
+        stage = stage_at(self._search.params.schedule, self._scale, progress, self._urgency)
+        return replace(stage, stiffness=self._stiffening * stage.stiffness)
+
+    def stiffen(self) -> None:
+        """Large cuts are soft, so their prices can take more sweeps to rise than there are."""
+        self._stiffening = max(self._scale.cutoffs.least_hits / _SOFT_HITS, 1.0)
 
     def run(self, clock: Clock, sweeps: float, since: float = 0.0) -> None:
         """Go through the schedule from `since`, in the time or the sweeps that end first."""

@@ -132,7 +132,9 @@ class _FloorSearch:
         self._report(GROUPING)
         annealing.run(clock.part(params.search.annealing_share), sweeps)
         for _ in range(params.mending_turns):
-            annealing.hold(clock, max(sweeps / 4, params.first_sweeps))
+            annealing.hold(clock.part(params.holding_share), max(sweeps / 4, params.first_sweeps))
+            if not self._search.candidate:
+                annealing.stiffen()
             if not (self._best or self._search.candidate) and sweeps > params.first_sweeps:
                 self._regroup(self._clock.part(params.regroup_share, params.regroup_seconds))
             if self._check_candidate() or not self._clock.left:
