@@ -1,5 +1,7 @@
 """Running the optimiser on the oracles' cases, and holding its answers against theirs."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ import dilute
 from dilute.errors import RequirementError
 from dilute.problem.objectives import OBJECTIVES
 from dilute.problem.problem import Problem
-from mining.blocks import NONE, Blocks
+from mining.blocks import NONE, Blocks, pack, unpack
 from mining.table import Table
 from mining.thresholds import Thresholds
 from tests import widenings
@@ -44,6 +46,22 @@ def problem_of(case, objective="cells", constraints=(), budget=0, weights=None):
     return Problem.of(
         original, thresholds, OBJECTIVES[objective](weights or {}), constraints, budget
     )
+
+
+def release_of(problem, case, rows):
+    members = [
+        [v in row[c] for row in rows] for c, values in enumerate(case.domains) for v in values
+    ]
+    return problem.widened(pack(np.array(members)))
+
+
+def rows_of(release):
+    members = unpack(release.sup, release.rows)
+    columns = [
+        [frozenset(compress(column.domain, cell)) for cell in members[release.span(index)].T]
+        for index, column in enumerate(release.columns)
+    ]
+    return list(zip(*columns, strict=True))
 
 
 def codes_of(problem, implications):

@@ -269,7 +269,9 @@ class Wishes:
 
     def scores(self, case, sizes):
         before = sizes_of(case.rows)
-        gains = (before == 1) & (sizes > 1) if self.objective == "cells" else np.log2(sizes / before)
+        gains = (
+            (before == 1) & (sizes > 1) if self.objective == "cells" else np.log2(sizes / before)
+        )
         return gains.sum(axis=1) @ [dict(self.weight).get(name, 1) for name in case.names]
 
 
@@ -307,7 +309,9 @@ def deducible(case, rows, budget=0):
         longer = defaultdict(frozenset)
         for picked in product(*(sorted(row[c]) for c in known)):
             chosen = dict(zip(known, picked, strict=True))
-            plain = tuple(frozenset([chosen[c]]) if c in chosen else row[c] for c in range(len(row)))
+            plain = tuple(
+                frozenset([chosen[c]]) if c in chosen else row[c] for c in range(len(row))
+            )
             adds = case.counts([plain])[0][is_rule].ravel().tolist()
             cells = {(index, c, value) for c, value in chosen.items()}
             for (totals, occurring), seen in tables.items():
@@ -321,4 +325,6 @@ def deducible(case, rows, budget=0):
             seen |= cells
     ways = Counter((index, column) for index, column, _ in seen)
     sizes = sizes_of(rows)
-    return np.array([[ways[r, c] == 1 < n for c, n in enumerate(row)] for r, row in enumerate(sizes)])
+    return np.array(
+        [[ways[r, c] == 1 < n for c, n in enumerate(row)] for r, row in enumerate(sizes)]
+    )

@@ -3,23 +3,14 @@
 import random
 from fractions import Fraction
 
-import numpy as np
 import pytest
 
 from dilute.problem.constraints import KeepCertain
-from mining.blocks import pack
 from tests import widenings
 from tests.audited import widen_at_random
 from tests.bridge import to_implications
-from tests.optimizing import problem_of
+from tests.optimizing import problem_of, release_of
 from tests.widenings import Wishes, random_case
-
-
-def release_of(problem, case, rows):
-    members = [
-        [v in row[c] for row in rows] for c, values in enumerate(case.domains) for v in values
-    ]
-    return problem.widened(pack(np.array(members)))
 
 
 @pytest.mark.parametrize("seed", range(24))

@@ -34,18 +34,27 @@ def assert_agrees_where_it_matters(wishes, drawn, **options):
     return found
 
 
-@pytest.mark.parametrize(
-    ("wishes", "seeds"),
-    [
-        (Wishes(hide=(("c0", 1),)), SEEDS0),
-        (Wishes(hide=(("d", 0.5),)), SEEDS1),
-        (Wishes(min_per_row=1), SEEDS2),
-    ],
-    ids=["hide", "hide a share", "min_per_row"],
-)
-def test_needs_are_met_at_their_optimum_or_proved_impossible(wishes, seeds):
-    found = assert_agrees_where_it_matters(wishes, [cases(seed, 1, **SMALL)[0] for seed in seeds])
-    assert None in found
+def small_cases(*seeds, **shape):
+    return [cases(seed, 1, **SMALL | shape)[0] for seed in seeds]
+
+
+def test_a_share_is_hidden_at_the_optimum_or_proved_impossible():
+    # With seeds 5 and 10 enough cells can be widened, but a reader could deduce too many of them.
+    drawn = small_cases(0, 5, 6, 10, 81, 135)
+    found = assert_agrees_where_it_matters(Wishes(hide=(("d", 0.5),)), drawn)
+    assert [best is None for best in found] == [True, True, False, True, False, False]
+
+
+def test_a_whole_column_is_hidden_at_the_optimum_or_proved_impossible():
+    wishes = Wishes(hide=(("c0", 1),), weight=(("c0", 0.1),))
+    drawn = small_cases(0, 1, 56, accuracy=Fraction("0.6"))
+    assert None in assert_agrees_where_it_matters(wishes, drawn)
+
+
+def test_cells_in_each_row_are_hidden_at_the_optimum_or_proved_impossible():
+    drawn = small_cases(0, 3, 6, 8, 32)
+    found = [assert_agrees(case, Wishes(objective, min_per_row=1)) for case, objective in drawn]
+    assert [best is None for best in found] == [True, True, True, False, False]
 
 
 def test_least_loses_the_fewest_bits_that_hide_a_share_undeducibly():
@@ -136,7 +145,9 @@ def test_the_last_check_refuses_a_doctored_release(
 ):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "groups.csv").write_text(GROUPS)
-    options = OptimizeOptions.parse({"decision": "d", "as_is": True, "objective": "cells"} | options)
+    options = OptimizeOptions.parse(
+        {"decision": "d", "as_is": True, "objective": "cells"} | options
+    )
     prepared = load(pd.DataFrame({"a": list("0123"), "d": list("xxyy")}), options)
 
     def check(cells):

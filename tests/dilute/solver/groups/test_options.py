@@ -32,7 +32,10 @@ def optimize(frame, **options):
 
 
 def test_the_written_file_and_its_manifest_have_the_groups(tmp_path):
-    frame, quasi = patients().assign(country=["?"] * 20 + ["here"] * 130), ["town", "job", "country"]
+    frame, quasi = (
+        patients().assign(country=["?"] * 20 + ["here"] * 130),
+        ["town", "job", "country"],
+    )
     asked = {"quasi": quasi, "min_group": 6, "sensitive": ["drug"], "min_diversity": 3}
     optimize(
         frame,
