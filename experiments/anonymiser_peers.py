@@ -45,18 +45,14 @@ def mondrian(table: pd.DataFrame, quasi: list[str], k: int) -> pd.DataFrame:
     partitions = Mondrian(table.astype("category"), quasi).partition(k)
     number = pd.Series({row: i for i, rows in enumerate(partitions) for row in rows}).sort_index()
     groups = table.groupby(number)
-    return pd.DataFrame(
-        {name: number.map(groups[name].unique().map(sorted)) for name in quasi}
-    )
+    return pd.DataFrame({name: number.map(groups[name].unique().map(sorted)) for name in quasi})
 
 
 def hierarchies(table: pd.DataFrame, quasi: list[str], k: int) -> pd.DataFrame:
     """A row that anjana drops counts as one whose cells are all blanked."""
     levels = {name: _levels(name, sorted(table[name].unique())) for name in quasi}
     as_dicts = {name: dict(level) for name, level in levels.items()}
-    kept = k_anonymity(
-        table.assign(row=table.index), [], quasi, k, SUPPRESSED_PERCENT, as_dicts
-    )
+    kept = k_anonymity(table.assign(row=table.index), [], quasi, k, SUPPRESSED_PERCENT, as_dicts)
     labels = kept.set_index("row")[quasi].reindex(table.index, fill_value=ANY)
     return pd.DataFrame({name: labels[name].map(_meanings(levels[name])) for name in quasi})
 

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -15,8 +16,11 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    for row in (headings, ["---", *["---:"] * (len(headings) - 1)], *rows):
-        print("| " + " | ".join(f"{x:,}" if isinstance(x, int) else str(x) for x in row) + " |")
+    for row in chain([headings, ["---", *["---:"] * (len(headings) - 1)]], rows):
+        print(
+            "| " + " | ".join(f"{x:,}" if isinstance(x, int) else str(x) for x in row) + " |",
+            flush=True,
+        )
     print()
 
 

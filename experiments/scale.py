@@ -46,18 +46,28 @@ def cases(shared: Path):
         return pd.read_csv(known[name].path, dtype=str, keep_default_na=False)
 
     adult, long = read("adult-binned"), known["adult-binned"].options
-    for rows, seconds in (100_000, 12), (1_000_000, 120):
-        runs = ("cells", seconds // 3), ("cells", seconds), ("uncertainty", seconds)
-        for objective, limit in runs:
-            options = long | {"objective": objective, "time_limit": limit}
-            yield f"{rows:,} rows", lambda rows=rows: resampled(adult, rows), options
-    short = {"objective": "cells", "time_limit": 15}
+    for rows, objective, limit in (
+        (1_000_000, "cells", 20),
+        (1_000_000, "uncertainty", 40),
+        (5_000_000, "cells", 150),
+    ):
+        options = long | {"objective": objective, "time_limit": limit}
+        yield f"{rows:,} rows", lambda rows=rows: resampled(adult, rows), options
+    hurried = {"decision": "d", "as_is": True, "objective": "uncertainty", "time_limit": 5}
+    for limit in 5, 15:
+        options = hurried | {"time_limit": limit}
+        yield "300,000 x 20", lambda: planted(300_000, ([3, 4, 5, 2, 6] * 4)[:19], 2), options
+    low = hurried | {"support": 0.001}
+    yield "3,000 x 40, support 0.001", lambda: planted(3000, [3, 4, 5, 2] * 10, 2), low
+    ranges = hurried | {"ordered": "c2", "min_set": 500}
+    yield "ranges of 500 in 2,000", lambda: planted(100_000, [3, 3, 2000, 4], 2), ranges
+    short = {"objective": "cells", "time_limit": 10}
     made = short | {"decision": "d", "as_is": True, "support": 0.02}
-    wide = made | {"support": 0.05, "time_limit": 30}
+    wide = made | {"support": 0.05}
     yield "100 columns", lambda: planted(5000, [3] * 99, 2), wide
     yield "20 decisions", lambda: planted(20_000, [5, 4, *[6] * 8], 20), made
     yield "500 values", lambda: planted(20_000, [3, 3, 500, *[4] * 7], 2), made
-    for name, length in ("adult-binned", 4), ("mushroom", 4), ("nursery", "all"), ("votes", "all"):
+    for name, length in ("mushroom", 4), ("votes", "all"):
         options = known[name].options | short | {"max_length": length}
         yield f"{name}, length {length}", lambda name=name: read(name), options
 
@@ -76,6 +86,7 @@ def main() -> None:
             done = optimize(table, release, seed=0, **options)
             result = done.result
             distinct = f" ({1 - frame.duplicated().mean():.0%} distinct)" if "rows" in name else ""
+            gap = result["bound"] / max(result["objective"], 1) - 1
             lines.append(
                 [
                     name + distinct,
@@ -85,7 +96,7 @@ def main() -> None:
                     f"{done.gigabytes:.2f}",
                     result["rules"],
                     f"{result['hidden_cells'] / result['cells']:.1%}",
-                    f"+{result['bound'] / max(result['objective'], 1) - 1:.0%}",
+                    "none" if result["bound_is_trivial"] else f"+{gap:.0%}",
                 ]
             )
     print_table(HEADINGS, lines)

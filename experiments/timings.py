@@ -14,26 +14,32 @@ from experiments.runs import run
 
 SMALL = Path(__file__).parents[1] / "models" / "clinic.csv"
 LIMIT = 3
+TELCO_QUASI = ["gender", "SeniorCitizen", "Partner", "Dependents", "tenure"]
 
 
-def jobs(table: Path, options: dict, column: str, folder: Path):
+def jobs(table: Path, options: dict, column: str, quasi: list[str], folder: Path):
     """A label, the command's words, and its options."""
     release, only_decision = folder / "release.csv", {"decision": options["decision"]}
     search = options | {"out": release, "force": True, "time_limit": LIMIT}
     for label, extra in {
         "cells": {"objective": "cells"},
         "bits": {"objective": "bits"},
+        "uncertainty": {},
         "--hide, --min-per-row": {"hide": f"{column}=0.2", "min_per_row": 1, "objective": "cells"},
         "--keep-certain": {"keep_certain": True},
         "--min-z": {"min_z": 4},
         "--budget 5": {"budget": 5},
+        "--quasi": {"quasi": quasi},
+        "--quasi, least": {"quasi": quasi, "objective": "least"},
+        "--quasi, --sensitive": {"quasi": quasi, "sensitive": column},
         "--report": {"report": folder / "report.html"},
-        "uncertainty": {},
+        "--publish-counts": {"publish_counts": True},
     }.items():
         yield f"optimize, {label}", ("optimize", table), search | extra
     yield "verify", ("verify", table, release), {}
     yield "audit", ("audit", table, release), {}
     yield "sample", ("sample", release), {"out": folder / "sample.csv", "force": True}
+    yield "estimate", ("estimate", release, column, options["decision"]), {}
     yield "prepare", ("prepare", table), only_decision | {"out": folder / "p.csv", "force": True}
     yield "init", ("init", table), only_decision | {"out": folder / "m.toml", "force": True}
     yield "mine", ("mine", table), options
@@ -62,12 +68,12 @@ def main() -> None:
     shared = parser(__doc__).parse_args().shared
     large = shared / "data" / "as-published" / "telco-churn.csv"
     lines: dict[str, list[str]] = {}
-    for table, options, column in (
-        (SMALL, {"decision": "diagnosis", "support": 0.1}, "job"),
-        (large, {"decision": "Churn", "support": 0.1, "accuracy": 0.9}, "Contract"),
+    for table, options, column, quasi in (
+        (SMALL, {"decision": "diagnosis", "support": 0.1}, "job", ["age", "sex"]),
+        (large, {"decision": "Churn", "support": 0.1, "accuracy": 0.9}, "Contract", TELCO_QUASI),
     ):
         with tempfile.TemporaryDirectory() as folder:
-            for label, words, chosen in jobs(table, options, column, Path(folder)):
+            for label, words, chosen in jobs(table, options, column, quasi, Path(folder)):
                 lines.setdefault(label, [label]).extend(timed(words, chosen))
     headings = ["job", "small, command", "small, Python", "large, command", "large, Python"]
     print_table(headings, lines.values())

@@ -93,9 +93,11 @@ seed = whole(0, math.inf)
 
 
 def whole_or(word: str, least: int) -> Callable[[Any], int | str]:
+    """For an upper limit, where anything past the largest number means the same."""
+
     def parse(value: Any) -> int | str:
         try:
-            return word if value == word else whole(least)(value)
+            return word if value == word else min(whole(least, math.inf)(value), _LARGEST)
         except ValueError as error:
             raise ValueError(str(error).replace("must be", f"must be {word!r} or", 1)) from None
 

@@ -22,7 +22,7 @@ _PER_WORD, _WORDS_PER_VISIT = 1.2e-9, 60
 
 def mining_work(visited: int, table: Blocks) -> float:
     """The work, in units of about a second, of counting so many implications."""
-    return _PER_WORD * visited * (table.sup.shape[1] + _WORDS_PER_VISIT)
+    return float(_PER_WORD * visited * (table.sup.shape[1] + _WORDS_PER_VISIT))
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from dilute.clock import Clock
 from dilute.problem.objectives import Scorer
 from dilute.solver.cores import Cores
 from dilute.solver.cut_pool import CutPool
-from dilute.solver.linearisation import NEVER, PER_HIT, excess
+from dilute.solver.linearisation import NEVER, OVER_LINE, OVER_SUPPORT, PER_HIT
 from dilute.solver.local_search.incidence import Incidence
 from dilute.solver.local_search.moves import Mover
 from dilute.solver.local_search.penalties import REACH, Penalties
@@ -112,7 +112,8 @@ class LocalSearch(PricedSearch):
         threads = (
             1 if stage.exact_penalty else min(self.cores.free(self.clock), len(self._stretches))
         )
-        reach = self._penalties.lines[:, REACH] + excess(self._penalties.lines)
+        lines = self._penalties.lines
+        reach = lines[:, REACH] + np.minimum(lines[:, OVER_SUPPORT], lines[:, OVER_LINE])
         self._active = self._incidence.of_cuts(reach > -self.params.pool.active_slack)
         behind = sorted(self._stretches, key=lambda s: s.visited / s.size)[:threads]
         own = self._penalties._replace(exact=np.float32(stage.exact_penalty), threads=threads)

@@ -37,6 +37,8 @@ class Targets(NamedTuple):
         counted, hidden = problem.unsettled(release) & countable, problem.hidden(release)
         row = quotas.row_need + (hidden & ~fixed).sum(axis=1) - counted.sum(axis=1)
         column = quotas.column_need + hidden.sum(axis=0) - counted.sum(axis=0)
+        if discounted is not None:  # about as many of the next release's will be deducible
+            column += discounted[: len(countable)].sum(axis=0)
         return targets._replace(
             row=row * (quotas.row_need > 0),
             column=column * (quotas.column_need > 0),

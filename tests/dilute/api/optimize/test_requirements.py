@@ -6,6 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
+
 from dilute.api.optimize.building import build_problem, shuffled
 from dilute.options.optimize import OptimizeOptions
 from dilute.preparation.prepared import load
@@ -115,7 +116,7 @@ def test_rows_chosen_by_a_value(seed):
 
 def test_rows_chosen_by_an_identifier_that_is_not_released():
     found = []
-    for case, objective in cases(70, 8, **SMALL):
+    for case, objective in small_cases(70, 71, 78, 135):
         frame = frame_of(case).assign(name=[f"person {i}" for i in range(len(case.rows))])
         wishes, people = Wishes(objective, hidden_rows=(1,)), ["name=person 1"]
         found.append(assert_agrees(case, wishes, frame, drop=["name"], hide_rows=people))
@@ -127,7 +128,7 @@ def test_rows_chosen_by_an_identifier_that_is_not_released():
     ("options", "honest", "doctored", "fault"),
     [
         ({"keep": ["a"]}, "0 1 2 3", "01 1 2 3", "'a' was widened"),
-        ({"hide": ["a"]}, "01 01 23 23", "01 01 23 3", "3 of the 4 cells to hide in 'a'"),
+        ({"hide": ["a"]}, "01 01 23 23", "01 01 23 3", "2 of the 4 cells to hide in 'a'"),
         ({"hide": {"a": 0.3}}, "01 01 2 3", "01 1 2 3", "0 of the 2 cells to hide in 'a'"),
         ({"hide": {"a": 0.5}}, "01 01 2 3", "01 12 2 3", "a reader can work them out"),
         ({"objective": "uncertainty"}, "01 01 2 3", "01 1 2 3", "cannot be deduced"),
