@@ -1,4 +1,4 @@
-"""What CP-SAT adds at equal time: the whole solver against the same one with CP-SAT switched off."""
+"""What CP-SAT adds at equal time: the whole solver against the same without CP-SAT."""
 
 from dataclasses import replace
 from statistics import median
