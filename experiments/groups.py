@@ -43,6 +43,7 @@ class Case:
     quasi: list[str]
     unknown: bool = False  # is `?` unknown, or an ordinary value?
     diverse: bool = False  # must every group have two decisions?
+    effort: int = 1  # times the work limit
     options: dict = field(default_factory=dict)
 
 
@@ -56,8 +57,13 @@ def cases(shared: Path, listed: dict) -> list[Case]:
     return [
         *plain.values(),
         replace(adult, name="adult-binned, ? unknown", unknown=True),
-        *(replace(c, name=f"{c.name}, k=11", options={"min_group": 11}) for c in plain.values()),
-        replace(adult, name="adult-binned, ten columns", quasi=ten),
+        *(
+            replace(
+                c, name=f"{c.name}, k=11", options={"min_group": 11}, effort=3 if c is hr else 1
+            )
+            for c in plain.values()
+        ),
+        replace(adult, name="adult-binned, ten columns", quasi=ten, effort=2),
         replace(adult, name="adult-binned, l=2", diverse=True),
         replace(telco, name="telco-binned, five columns, l=2", quasi=telco.quasi[:5], diverse=True),
         replace(hr, name="hr-binned, l=2", diverse=True),
@@ -74,9 +80,10 @@ def measure(case: Case, given, folder: Path) -> list:
     options = {"decision": decision, "as_is": True, "quasi": case.quasi, "objective": "least"}
     options |= {"support": case.support, "accuracy": case.accuracy, "seed": 0} | case.options
     options |= {"sensitive": [decision], "min_diversity": 2} if case.diverse else {}
+    work = case.effort * given.work_limit
     try:
         result = dilute.optimize(
-            table, out=release, force=True, keep_order=True, work_limit=given.work_limit, **options
+            table, out=release, force=True, keep_order=True, work_limit=work, **options
         )
     except RequirementError as refusal:
         print(f"{case.name}: {refusal}\n")
@@ -96,7 +103,7 @@ def measure(case: Case, given, folder: Path) -> list:
         verdict["least_diversity"],
         len(verdict["unexpected"]),
         len(verdict["lost"]),
-        f"{seconds_to_first(result.prepared, table, options, given.work_limit):.1f}",
+        f"{seconds_to_first(result.prepared, table, options, work):.1f}",
     ]
 
 
@@ -135,7 +142,7 @@ def measure_long(case: Case, given, folder: Path) -> None:
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("python", type=Path, nargs="?", help="an interpreter with pycanon")
-    arguments.add_argument("--work-limit", type=float, default=30)
+    arguments.add_argument("--work-limit", type=float, default=10)
     arguments.add_argument("--only", nargs="+", metavar="CASE")
     arguments.add_argument("--rows", type=int, help="instead, time adult-binned resampled to these")
     arguments.add_argument("--time-limit", type=float, help="with --rows")

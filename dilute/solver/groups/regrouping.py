@@ -58,10 +58,9 @@ def regroup(
     if len(rows) > params.groups.regroup_rows:
         return result
     rows = _with_companions(problem, groups, rows, drafts, params.groups.regroup_rows, rng)
-    strata = groups.strata(problem)
-    offered = {(int(strata[row]), _label(problem, draft, row)) for draft in drafts for row in rows}
-    offered |= {(int(strata[row]), _label(problem, repaired, row)) for row in rows}
-    labels = _Labels(problem, groups, repaired, rows.tolist(), offered)
+    strata, free = groups.strata(problem), rows.tolist()
+    offered = {(int(strata[row]), _label(problem, draft, row)) for draft in drafts for row in free}
+    labels = _Labels(problem, groups, repaired, free, offered)
     model = Model(problem, result.best, labels.free, pool.waived, params.cpsat, labels.steps)
     return model.solve(pool.watched, clock, int(rng.integers(2**31)), workers=2)
 
@@ -208,13 +207,13 @@ def _fits(problem: Problem, place: int, own: Members, members: Members) -> bool:
     if place in formulation.hierarchies:
         return shape in formulation.hierarchies[place]
     if place in formulation.ordered:
-        return shape[-1] < formulation.ordered[place] and shape[-1] - shape[0] < len(shape)
+        return bool(shape[-1] < formulation.ordered[place] and shape[-1] - shape[0] < len(shape))
     return True
 
 
 def _label(problem: Problem, release: Blocks, row: int) -> Label:
     places = np.flatnonzero(problem.formulation.grouped).tolist()
-    return tuple(in_cell(release.sup, release.span(place), int(row)) for place in places)
+    return tuple(in_cell(release.sup, release.span(place), row) for place in places)
 
 
 def _subsets(span: slice) -> list[Members]:

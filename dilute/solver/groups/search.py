@@ -98,7 +98,7 @@ class GroupSearch(PricedSearch):
         weighed = self._burdens[self._widened & (self._burdens != UNKNOWN)]
         self._usual_burden = float(weighed.mean()) if len(weighed) else self._usual_burden
         deduced = self._recount() * self.params.schedule.shortfall_penalty
-        cost = partition.size @ partition.bits + deduced
+        cost = float(partition.size @ partition.bits) + deduced
         if self.faults or cost >= self._candidate_cost:
             return
         if self.pool.working_waivers(self.release) is None:
