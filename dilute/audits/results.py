@@ -100,8 +100,26 @@ class DecisionFigures:
 class Audit(Protection):
     """The audit of a release. Given several, it is of the first, and holds the `others`.
 
-    `identification` is None if no quasi-identifier is named, and `stated_groups` if the manifest
-    promises no groups. `disclosure` has the decision and each sensitive column.
+    identification: for a reader who knows the quasi-identifiers, `before` and `after`: group sizes,
+        `highest_risk`, `mean_risk`, and whose decision or sensitive value can be `looked_up`. None
+        if no quasi-identifier is named, as is `stated_groups` if the manifest promises no groups.
+    crowds: for a reader who knows a whole row, the shares `singled_out` and `decision_shown`.
+    disclosure: for the decision and each sensitive column, the share of all rows read or guessed
+        right: as `released`, and were that column alone left `blank`.
+    by_decision: hiding, guessing and risk among the rows of each decision.
+    hidden_share, bits: hidden cells among the known ones, and the sum of log2 of their sizes.
+    guess_rate, missed_cells, guesses: how the readers do on hidden cells.
+    cells_guessed_from_counts: how many more the published counts let a public reader guess.
+    undeniable_cells, deducible_cells: hidden cells on which no two witnesses were found to differ,
+        and those of them that are proved deducible.
+    columns: the figures from `hidden_share` to here, for each column.
+    bare_columns, rows_with_nothing_hidden: columns with under 5% hidden, and rows left as they are.
+    range_ends: by ordered column and size of set, how often the truth is at each end.
+    links: pairs of columns where, in a tenth of the rows or more, one predicts the other at least
+        90% of the time and far better than chance.
+    utility: `rules_kept`; and of a sample, `crosstab_error` and `auc` beside `original_auc`.
+    rules (`rule_ranges` in JSON), near_rules: each rule's figures before and after, and the
+        implications that come closest to passing.
     """
 
     decision: str

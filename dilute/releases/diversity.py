@@ -5,6 +5,7 @@ true values or its people. A group that is short of them under one pairing gets 
 one of its rows takes an original row with a new label, whose holder takes another, and so on until
 someone takes the row that was freed. Any two pairings differ by such cycles, so a group that has
 none is short under every pairing. Groups can also compete for too few rows, which no cycle proves.
+So the search gives up after looking at about 50 rows for each row.
 """
 
 import math

@@ -52,7 +52,22 @@ class Study:
         return self.folder / PAGE
 
     def to_frame(self) -> pd.DataFrame:
-        """One row a point, as in results.csv."""
+        """One row a point, as in results.csv. What was not measured is empty.
+
+        After a column for each swept option come:
+
+        cells, hidden_cells: the known cells, and how many are hidden.
+        rules, unexpected_rules: the original's rules, and those that the release adds.
+        objective_value, bound: the score, and one that no valid release beats.
+        status: "optimal", "feasible" or "failed".
+        guess_rate, guess_margin, missed_cells: the best reader's share right, its 95% margin, and
+            its misses.
+        mean_risk, looked_up: with `quasi`, the risk of re-identification, and the share of people
+            whose sensitive value can be looked up.
+        crosstab_error, auc, original_auc: what analysts keep.
+        seconds, version: the time taken, and dilute's version.
+        release, error: where the release is, or why there is none.
+        """
         rows = self._rows()
         return pd.DataFrame({name: _column([row[name] for row in rows]) for name in rows[0]})
 

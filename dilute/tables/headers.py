@@ -1,4 +1,9 @@
-"""Telling rows of headings from rows of data, and joining them into one heading a column."""
+"""Telling rows of headings from rows of data, and joining them into one heading a column.
+
+A row looks like data when its cells recur in their columns, or are numbers above numbers. It looks
+like headings when they are text above numbers, or are new to columns whose values repeat. If every
+column holds unique text there is nothing to go by, and the first row is the header.
+"""
 
 import math
 import re

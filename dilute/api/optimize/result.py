@@ -42,9 +42,17 @@ _FIGURES = (
 class Result:
     """A checked release and its figures. Only `release`, or the saved files, may be published.
 
-    No valid release beats `bound`. `stopped` says why the search ended: "optimal", "converged",
-    "limit" or "interrupted". `deducible_cells` includes any that could not be shown not to be.
-    `widened` is the release with its rows in the original's order.
+    `cells` counts the known cells, `rules` the original's rules, and `unexpected_rules` those that
+    the release adds. `deducible_cells` includes any that could not be shown not to be. `groups` has
+    the `smallest` group and each sensitive column's `least_diversity`.
+
+    `objective` is the release's score. No valid release beats `bound`, and `bound_is_trivial` says
+    that it ignores the rules. `stopped` says why the search ended: "optimal", "converged", "limit"
+    or "interrupted". `phases` has what each part of the solver gained.
+
+    `glance` is a quick audit, whose `guess_rate`, `disclosure`, `decision_hidden_share`,
+    `bare_columns` and `rows_with_nothing_hidden` stand at the top level of `to_json()`. `widened`
+    is the release with its rows in the original's order.
     """
 
     cells: int

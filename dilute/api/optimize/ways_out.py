@@ -1,6 +1,8 @@
 """Changes to a request that cannot be met, each of which is tried before it is advised.
 
-Each kind of change is a function that proposes the next step from the last failure, or None.
+Each kind of change is a function that proposes the next step from the last failure, or None. A
+change is advised once it is met by searches shorter than the one that the user's run will get:
+three in a row, or one for a budget.
 """
 
 from __future__ import annotations
