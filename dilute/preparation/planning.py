@@ -1,5 +1,6 @@
 """Deciding every column's role, and writing down the recipe."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -29,16 +30,22 @@ class Plan:
     recipe: Recipe
 
 
-def plan(read: Table, options: TableOptions, *, to_publish: bool) -> Plan:
+def plan(read: Table, hidden: Sequence[Column], options: TableOptions, *, to_publish: bool) -> Plan:
+    """A `hidden` column has a role only if it says whose each row is."""
     policy = Policy.of(len(read), options, len(read))
     raw, answers = _with_answers(read, options, policy.min_count)
     decision = find_decision(raw.names, options)
-    choices = gather_choices(raw.names, options)
-    check_width(sum(not choice.drop for choice in choices.values()))
+    unseen = {column.name: Profile(column) for column in hidden}
+    choices = gather_choices([*raw.names, *unseen], options)
+    for name in unseen:
+        if choices[name] not in (Choice(), Choice(person=True)):
+            raise InputError(f"{name!r} is a hidden column; {named('unhide', True)} reads it")
+    check_width(sum(not choices[name].drop for name in raw.names))
     questions = {answer.question for answer in answers.values()}
     profiles = _profiles(raw, choices, questions)
-    if person := _person(profiles, choices, {decision, *questions}, options):
-        people = number_people(raw[person])
+    if person := _person(profiles | unseen, choices, {decision, *questions}, options):
+        profiles |= {person: unseen[person]} if person in unseen else {}
+        people = number_people(profiles[person].column)
         profiles = {name: p.counting(people) for name, p in profiles.items()}
         policy = Policy.of(len(read), options, int(people.max()) + 1)
     roles = {}
@@ -65,6 +72,7 @@ def plan(read: Table, options: TableOptions, *, to_publish: bool) -> Plan:
     answers = {name: a for name, a in answers.items() if roles[name].column is not None}
     sources = {answer.question for answer in answers.values()}
     unreleased = [name for name in read.names if roles[name].column is None and name not in sources]
+    unreleased += unseen
     recipe = replace(recipe, person=unreleased.index(person) if person else None, answers=answers)
     return Plan(raw, decision, tuple(roles.values()), recipe)
 

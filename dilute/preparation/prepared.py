@@ -21,7 +21,7 @@ from dilute.preparation.recoding import conform
 from dilute.preparation.roles import Role
 from dilute.preparation.steps import describe_role, list_steps, recall_roles
 from dilute.tables.cells import spelling_key
-from dilute.tables.reading import Source, find_column, read_table, reread_table
+from dilute.tables.reading import RawTable, Source, find_column, read_table, reread_table
 from dilute.tables.sidecars import has_manifest
 from dilute.tables.writing import to_frame
 from mining.compiled import Flags, Ints
@@ -108,13 +108,13 @@ def load(source: Source, options: TableOptions, *, to_publish: bool = True) -> P
         options = replace(options, as_is=True)
         raw = replace(raw, notes=(*raw.notes, "this is a release, so it is not prepared again"))
     options = replace(options, drop=raw.still_there(options.drop))
-    planned = plan(raw.table, options, to_publish=to_publish)
+    planned = plan(raw.table, raw.hidden, options, to_publish=to_publish)
     table = Table(tuple(role.column for role in planned.roles if role.column is not None))
     if to_publish:
         check_size(table)
     reading = raw.record(_sources(table, planned.recipe))
     recipe = replace(planned.recipe, reading=reading)
-    people = _find_people(raw.table, table, recipe)
+    people = _find_people(raw, table, recipe)
     return Prepared(planned.raw, table, planned.decision, recipe, raw.notes, planned.roles, people)
 
 
@@ -136,7 +136,7 @@ def rebuild(
     whole = Table((*raw.table.columns, *made))
     table = Table(tuple(_rebuild_column(whole, n, tuple(d), recipe) for n, d in domains.items()))
     roles = tuple(recall_roles(raw.table, table, recipe))
-    people = _find_people(raw.table, table, recipe)
+    people = _find_people(raw, table, recipe)
     return Prepared(whole, table, decision, recipe, raw.notes, roles, people)
 
 
@@ -145,11 +145,13 @@ def _sources(released: Table, recipe: Recipe) -> list[str]:
     return [recipe.answers[n].question if n in recipe.answers else n for n in released.names]
 
 
-def _find_people(raw: Table, released: Table, recipe: Recipe) -> Ints | None:
+def _find_people(raw: RawTable, released: Table, recipe: Recipe) -> Ints | None:
     if recipe.person is None:
         return None
-    sources = {_released_column(raw, name).name for name in _sources(released, recipe)}
-    unreleased = [column for column in raw.columns if column.name not in sources]
+    sources = {_released_column(raw.table, name).name for name in _sources(released, recipe)}
+    unreleased = [
+        column for column in (*raw.table.columns, *raw.hidden) if column.name not in sources
+    ]
     if recipe.person >= len(unreleased):
         raise InputError("the original lacks the column that says whose each row is; put it back")
     return number_people(unreleased[recipe.person])

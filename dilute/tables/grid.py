@@ -5,7 +5,7 @@ from __future__ import annotations
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import compress, count
 from typing import Any
 
@@ -117,3 +117,5 @@ class TextTable:
     notes: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()  # the headings of columns that were not read
     sheet_position: int | None = None  # of a sheet that the user chose, counting from 1
+    lines: Indices | None = None  # where each row stands in a grid
+    hidden: dict[str, Texts] = field(default_factory=dict)  # a sheet's hidden columns

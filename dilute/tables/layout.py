@@ -44,7 +44,8 @@ def find_table(grid: Grid, options: ReadingOptions) -> TextTable:
     if not len(body):
         raise InputError(f"{grid.label} has a header and no rows; export it with its data")
     names, renamed = name_columns(headings)
-    return TextTable(dict(zip(names, body.columns, strict=True)), (*notes, *renamed))
+    columns = dict(zip(names, body.columns, strict=True))
+    return TextTable(columns, (*notes, *renamed), lines=body.lines)
 
 
 def _without_empty_rows(grid: Grid, options: ReadingOptions, notes: list[str]) -> Grid:

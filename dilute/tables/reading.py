@@ -16,7 +16,7 @@ from dilute.tables.files import read_file
 from dilute.tables.frames import read_frame
 from dilute.tables.grid import Texts, TextTable
 from dilute.tables.names import find_name
-from mining.table import Table
+from mining.table import Column, Table
 
 Source = str | os.PathLike[str] | pd.DataFrame
 
@@ -30,6 +30,7 @@ class RawTable:
     left_out: tuple[str, ...]  # the headings of hidden and binary columns
     options: dict[str, Any]  # those that were given, with a sheet's position for its name
     unknown: list[tuple[str | None, str]]  # a column, or None for all, and a text
+    hidden: tuple[Column, ...]  # never released, though one may say whose each row is
 
     def still_there(self, names: Iterable[str]) -> tuple[str, ...]:
         """The names, but for those of the columns that the reader has left out by itself."""
@@ -59,7 +60,10 @@ def read_table(source: Source, options: ReadingOptions) -> RawTable:
     public = {n: v for n, v in options.given_reading().items() if n not in ("sheet", "unknown")}
     if texts.sheet_position:
         public["sheet_position"] = texts.sheet_position
-    return RawTable(Table(tuple(columns)), tuple(notes), texts.left_out, public, unknown)
+    hidden = tuple(
+        read_column(n, c, (), options.keep_spellings)[0] for n, c in texts.hidden.items()
+    )
+    return RawTable(Table(tuple(columns)), tuple(notes), texts.left_out, public, unknown, hidden)
 
 
 def reread_table(source: Source, options: ReadingOptions, record: Mapping[str, Any]) -> RawTable:

@@ -12,7 +12,7 @@ from dilute.tables.books import Book, Display, open_book
 from dilute.tables.formats import parsing
 from dilute.tables.grid import Grid, Texts, TextTable
 from dilute.tables.layout import find_table
-from dilute.tables.names import find_name
+from dilute.tables.names import find_name, name_columns
 
 _ROWS_TO_JUDGE_A_SHEET = 100
 
@@ -28,13 +28,16 @@ def read_workbook(data: bytes, label: str, options: ReadingOptions) -> TextTable
     notes: list[str] = []
     if display.merged and grid.columns:
         grid = _with_merged_cells(grid, display.merged, notes)
-    grid, left_out = _without_hidden(grid, Display() if options.unhide else display, notes)
-    table = find_table(grid.take(np.flatnonzero(grid.lines > options.skip_rows)), options)
+    shown, concealed = _without_hidden(grid, Display() if options.unhide else display)
+    table = find_table(shown.take(np.flatnonzero(shown.lines > options.skip_rows)), options)
+    hidden = _beside(table, shown, concealed)
+    if lost := [*_hidden_rows(grid, shown), *(f"the hidden column {name!r}" for name in hidden)]:
+        notes.append(f"left out {', '.join(lost)}; {named('unhide', True)} reads them")
     chosen = options.sheet is not None or options.sheet_position is not None
     if len(book.visible) > 1 and not chosen:
         notes.append(f"read sheet {sheet!r} of {len(book.visible)}; {named('sheet')} reads another")
     position = list(book.visible).index(sheet) + 1 if chosen else None
-    return TextTable(table.columns, (*notes, *table.notes), left_out, position)
+    return TextTable(table.columns, (*notes, *table.notes), (*hidden,), position, hidden=hidden)
 
 
 def _choose_sheet(book: Book, label: str, options: ReadingOptions) -> str:
@@ -97,21 +100,30 @@ def _with_merged_cells(grid: Grid, merged: list[tuple[range, range]], notes: lis
     return replace(grid, columns=[Texts.among(texts, codes) for codes in cells.T])
 
 
-def _without_hidden(grid: Grid, display: Display, notes: list[str]) -> tuple[Grid, tuple[str, ...]]:
-    """The visible cells, and the headings of the hidden columns."""
-    rows = _flags(display.hidden_rows, len(grid))
-    columns = list(grid.columns)
-    headings = []
+def _without_hidden(grid: Grid, display: Display) -> tuple[Grid, list[Texts]]:
+    """The visible cells, and the hidden columns that hold anything, whole."""
+    columns, hidden = list(grid.columns), []
     for index in np.flatnonzero(_flags(display.hidden_columns, len(columns))):
-        if (filled := columns[index].filled()).any():
-            headings.append(columns[index][int(filled.argmax())])
+        if columns[index].filled().any():
+            hidden.append(columns[index])
             columns[index] = Texts([""], np.zeros(len(grid), np.int32))
-    lost = np.count_nonzero(grid.filled_cells()[rows])
-    parts = [f"{lost:,} hidden or filtered-out row(s)"] if lost else []
-    parts += [f"the hidden column {heading!r}" for heading in headings]
-    if parts:
-        notes.append(f"left out {', '.join(parts)}; {named('unhide', True)} reads them")
-    return replace(grid, columns=columns).take(np.flatnonzero(~rows)), tuple(headings)
+    rows = np.flatnonzero(~_flags(display.hidden_rows, len(grid)))
+    return replace(grid, columns=columns).take(rows), hidden
+
+
+def _hidden_rows(grid: Grid, shown: Grid) -> list[str]:
+    lost = np.count_nonzero(np.delete(grid.filled_cells(), shown.lines - 1))
+    return [f"{lost:,} hidden or filtered-out row(s)"] if lost else []
+
+
+def _beside(table: TextTable, shown: Grid, columns: list[Texts]) -> dict[str, Texts]:
+    """Whole columns of the sheet in the table's rows, each headed by the last text above them."""
+    assert table.lines is not None
+    rows, top = table.lines - 1, shown.lines[shown.lines < table.lines[0]] - 1
+    above = ([text for row in top.tolist() if (text := column[row])] for column in columns)
+    names, _ = name_columns([*table.columns, *("".join(texts[-1:]) for texts in above)])
+    own = names[len(table.columns) :]
+    return {name: column.take(rows) for name, column in zip(own, columns, strict=True)}
 
 
 def _flags(ranges: list[range], length: int) -> NDArray[np.bool_]:

@@ -1,5 +1,6 @@
 import random
 
+import pandas as pd
 import pytest
 
 from dilute import InputError
@@ -48,6 +49,22 @@ def test_a_repeating_identifier_is_left_out_and_counts_people(label, layout):
     assert same_people(prepared.people, owners)
     assert same_people(rebuilt(frame, prepared).people, owners)
     assert "Beteg" not in public_part(prepared)
+
+
+@pytest.mark.parametrize("options", [{}, {"person": "Beteg"}, {"drop": "Beteg"}])
+def test_a_column_that_a_sheet_hides_still_says_whose_each_row_is(tmp_path, options):
+    frame, owners = visits("code", traits=False)
+    frame["job"] = ["mayor" if p == 7 else ["clerk", "nurse"][p % 2] for p in owners]
+    with pd.ExcelWriter(path := tmp_path / "visits.xlsx") as book:
+        frame.to_excel(book, index=False, startrow=2)
+        book.sheets["Sheet1"]["C1"] = "Visits"
+        book.sheets["Sheet1"].column_dimensions["C"].hidden = True
+    prepared = prepare(path, **options)
+    assert same_people(prepared.people, owners)
+    assert same_people(rebuilt(path, prepared).people, owners)
+    assert "mayor" not in public_part(prepared) and "Beteg" not in public_part(prepared)
+    with pytest.raises(InputError, match="hidden column; unhide"):
+        prepare(path, category="Beteg")
 
 
 @pytest.mark.parametrize("label", ["full name", "code", "long number"])
