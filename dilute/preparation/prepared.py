@@ -112,10 +112,12 @@ def load(source: Source, options: TableOptions, *, to_publish: bool = True) -> P
     table = Table(tuple(role.column for role in planned.roles if role.column is not None))
     if to_publish:
         check_size(table)
-    reading = raw.record(_sources(table, planned.recipe))
-    recipe = replace(planned.recipe, reading=reading)
+    recipe = replace(planned.recipe, reading=raw.record(_recoded_sources(planned.recipe)))
+    notes = raw.notes
+    if to_publish and (texts := recipe.reading.get("unknown")):
+        notes += (f"the public manifest lists as unknown: {', '.join(map(repr, texts))}",)
     people = _find_people(raw, table, recipe)
-    return Prepared(planned.raw, table, planned.decision, recipe, raw.notes, planned.roles, people)
+    return Prepared(planned.raw, table, planned.decision, recipe, notes, planned.roles, people)
 
 
 def rebuild(
@@ -143,6 +145,12 @@ def rebuild(
 def _sources(released: Table, recipe: Recipe) -> list[str]:
     """The raw columns that the released ones come from."""
     return [recipe.answers[n].question if n in recipe.answers else n for n in released.names]
+
+
+def _recoded_sources(recipe: Recipe) -> set[str]:
+    """The raw columns where any text might find a place. In others, a stray one is unknown."""
+    questions = (answer.question for answer in recipe.answers.values())
+    return {*recipe.bins, *recipe.pooled, *recipe.ranked, *recipe.hierarchies, *questions}
 
 
 def _find_people(raw: RawTable, released: Table, recipe: Recipe) -> Ints | None:

@@ -29,7 +29,7 @@ class RawTable:
     notes: tuple[str, ...]
     left_out: tuple[str, ...]  # the headings of hidden and binary columns
     options: dict[str, Any]  # those that were given, with a sheet's position for its name
-    unknown: list[tuple[str | None, str]]  # a column, or None for all, and a text
+    unknown: dict[str, set[str]]  # each `[COL=]TEXT`, and the columns where it made cells unknown
     hidden: tuple[Column, ...]  # never released, though one may say whose each row is
 
     def still_there(self, names: Iterable[str]) -> tuple[str, ...]:
@@ -37,13 +37,9 @@ class RawTable:
         gone = set(map(spelling_key, self.left_out)) - set(map(spelling_key, self.table.names))
         return tuple(name for name in names if spelling_key(name) not in gone)
 
-    def record(self, released: Collection[str]) -> dict[str, Any]:
-        """What `reread_table` needs, as JSON that names no sheet and only the released columns."""
-        unknown = [
-            text if column is None else f"{column}={text}"
-            for column, text in self.unknown
-            if column is None or column in released
-        ]
+    def record(self, columns: Collection[str]) -> dict[str, Any]:
+        """What `reread_table` needs, as JSON that names no sheet and only these columns' texts."""
+        unknown = [given for given, where in self.unknown.items() if where.intersection(columns)]
         return self.options | ({"unknown": unknown} if unknown else {})
 
 
@@ -52,9 +48,13 @@ def read_table(source: Source, options: ReadingOptions) -> RawTable:
     texts = read_texts(source, options)
     notes, columns = list(texts.notes), []
     unknown = [_find_unknown(given, texts, options.version, notes) for given in options.unknown]
+    found: dict[str, set[str]] = {_spell_unknown(*each): set() for each in unknown}
     for name, cells in texts.columns.items():
-        own = [text for column, text in unknown if column in (None, name)]
-        column, remarks = read_column(name, cells, own, options.keep_spellings)
+        own = [(where, text) for where, text in unknown if where in (None, name)]
+        for where, text in own:
+            if _occurs(text, [cells]):
+                found[_spell_unknown(where, text)].add(name)
+        column, remarks = read_column(name, cells, [t for _, t in own], options.keep_spellings)
         columns.append(column)
         notes += remarks
     public = {n: v for n, v in options.given_reading().items() if n not in ("sheet", "unknown")}
@@ -63,7 +63,7 @@ def read_table(source: Source, options: ReadingOptions) -> RawTable:
     hidden = tuple(
         read_column(n, c, (), options.keep_spellings)[0] for n, c in texts.hidden.items()
     )
-    return RawTable(Table(tuple(columns)), tuple(notes), texts.left_out, public, unknown, hidden)
+    return RawTable(Table(tuple(columns)), tuple(notes), texts.left_out, public, found, hidden)
 
 
 def reread_table(source: Source, options: ReadingOptions, record: Mapping[str, Any]) -> RawTable:
@@ -97,6 +97,10 @@ def _find_unknown(
     if not _occurs(text, [columns[name]]):
         notes.append(f"{name}: no cell is {text!r}, so {named('unknown', given)} changes nothing")
     return name, text
+
+
+def _spell_unknown(column: str | None, text: str) -> str:
+    return text if column is None else f"{column}={text}"
 
 
 def _occurs(text: str, columns: Iterable[Texts]) -> bool:

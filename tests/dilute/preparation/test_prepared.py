@@ -12,7 +12,7 @@ from dilute.preparation import limits
 from dilute.preparation.recipe import Recipe
 from mining.thresholds import Thresholds
 from tests.files import publish
-from tests.preparing import cells_of, frame_with, prepare, public_part, rebuilt
+from tests.preparing import cells_of, draws, frame_with, prepare, public_part, rebuilt
 
 
 def messy(rows, seed):
@@ -169,3 +169,18 @@ def test_limits(monkeypatch):
 def test_a_damaged_recipe(stored):
     with pytest.raises(ValueError, match="damaged"):
         Recipe.from_json(stored)
+
+
+def test_a_text_made_unknown_is_published_only_where_the_recipe_needs_it():
+    frame = frame_with(
+        name=[f"Ilona Fekete {chr(0x100 + row)}" for row in range(120)],
+        job=["mayor of Pécs", *draws(lambda rng: rng.choice(["clerk", "nurse"]), 119)],
+        age=[999, *draws(lambda rng: rng.randrange(20, 80), 119, seed=1)],
+    )
+    prepared = prepare(frame, unknown=[frame["name"][3], "job=mayor of Pécs", "999", "absent"])
+    assert prepared.recipe.reading == {"unknown": ["999"]}
+    assert "the public manifest lists as unknown: '999'" in prepared.steps
+    again = rebuilt(frame, prepared).table
+    for name in ("job", "age"):
+        assert cells_of(again, name) == cells_of(prepared.table, name)
+        assert cells_of(again, name)[0] is None

@@ -236,7 +236,8 @@ def test_a_text_may_be_unknown_in_one_column_alone(load):
         "score": ["99", None, "5"],
     }
     assert "no cell is '77'" in raw.notes[0]
-    assert raw.record(["age"]) == {"unknown": ["age=99", "a=b"]}
+    assert raw.record(["age"]) == {"unknown": ["age=99"]}
+    assert raw.record(["score"]) == {"unknown": ["a=b"]}
     with pytest.raises(InputError, match="did you mean 'age'"):
         load(content, unknown="agee=99")
 
