@@ -24,7 +24,13 @@ FORMAT_VERSION = 2
 
 # What format 1 lacks, as it is for a release that promises nothing more. Whether that release's
 # original had sets is not known, and to assume so promises the least.
-_SINCE_FORMAT_1 = {"groups": None, "no_deducible_cells": False, "had_sets": True, "counts": None}
+_SINCE_FORMAT_1 = {
+    "groups": None,
+    "no_deducible_cells": False,
+    "had_sets": True,
+    "counts": None,
+    "rows": None,
+}
 
 
 class StatedRule(NamedTuple):
@@ -61,6 +67,7 @@ class Manifest:
     domains: dict[str, tuple[str, ...]]
     recipe: Recipe
     had_sets: bool
+    rows: int | None
     rules: tuple[StatedRule, ...] = ()
     groups: StatedGroups | None = None
     no_deducible_cells: bool = False
@@ -81,7 +88,15 @@ class Manifest:
         columns = prepared.table.columns
         domains = {column.name: column.domain for column in columns}
         had_sets = any(column.wide.any() for column in columns)
-        manifest = cls(prepared.decision, thresholds, budget, domains, prepared.recipe, had_sets)
+        manifest = cls(
+            prepared.decision,
+            thresholds,
+            budget,
+            domains,
+            prepared.recipe,
+            had_sets,
+            len(prepared.table),
+        )
         return manifest._with_entries(entries or {})
 
     def promises(self) -> Promises:
@@ -102,6 +117,7 @@ class Manifest:
         thresholds = self.thresholds
         document = {
             "format_version": FORMAT_VERSION,
+            "rows": self.rows,
             "decision": self.decision,
             "support": _exactly(thresholds.support),
             "accuracy": _exactly(thresholds.accuracy),
@@ -146,6 +162,7 @@ class Manifest:
             {name: _domain(domain) for name, domain in document["domains"].items()},
             Recipe.from_json(document["preparation"]),
             values.boolean(document["had_sets"]),
+            None if document["rows"] is None else values.whole(1)(document["rows"]),
             tuple(_stated_rule(rule) for rule in document["rules"]),
         )
         mined = manifest.domains.keys() - manifest.recipe.passed_through

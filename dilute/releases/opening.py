@@ -37,12 +37,23 @@ def is_release(source: ReleaseSource) -> bool:
     return isinstance(held, Release) or has_manifest(held)
 
 
-def open_release(source: ReleaseSource) -> Release:
-    """A release and its manifest. Its format is fixed, so no option changes how it is read."""
+def open_release(source: ReleaseSource, *, allow_part: bool = False) -> Release:
+    """A release and its manifest. Its format is fixed, so no option changes how it is read.
+
+    A filtered DataFrame keeps its manifest, whose rules and counts are about all the rows.
+    """
     manifest = read_manifest(source)
     if manifest is None:
         raise _no_manifest(source, "keep a release and its manifest together")
-    return open_with(source, manifest)
+    release = open_with(source, manifest)
+    if manifest.rows in (None, len(release.table)):
+        return release
+    if allow_part:
+        return Release(release.table, replace(manifest, counts=None))
+    raise InputError(
+        f"the release has {len(release.table):,} rows, but its rules and counts are those of "
+        f"{manifest.rows:,}; use the whole of it, and choose rows from a sample"
+    )
 
 
 def open_pair(

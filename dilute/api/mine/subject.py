@@ -72,7 +72,7 @@ def _is_whole_release(source: ReleaseSource) -> bool:
 
 
 def _released(source: ReleaseSource, options: MineOptions) -> Subject:
-    release = open_release(source)
+    release = open_release(source, allow_part=True)
     manifest = release.manifest
     decision = find_column(
         release.mined.names, options.decision or manifest.decision, named("decision")

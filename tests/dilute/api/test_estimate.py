@@ -5,6 +5,7 @@ from itertools import combinations
 from random import Random
 
 import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -79,3 +80,13 @@ def test_the_command_prints_a_table_or_json(tmp_path):
     cells = json.loads(CliRunner().invoke(program, [*command, "--json"]).stdout)["cells"]
     assert [list(cell) for cell in cells] == [["where", "estimate", "interval", "bounds"]] * 12
     assert cells[-1]["where"] == {"c2": None, "d": "2"}
+
+
+def test_the_counts_of_a_whole_release_are_not_used_for_some_of_its_rows():
+    table = pd.DataFrame({"job": list("aabbcc") * 5, "ill": list("yynnyn") * 5})
+    whole = dilute.optimize(table, decision="ill", publish_counts=True, work_limit=0.01).release
+    for use in (dilute.sample, dilute.read_release, lambda part: dilute.estimate(part, "job")):
+        with pytest.raises(InputError, match=r"has 29 rows, but .* those of 30"):
+            use(whole.head(29))
+    assert dilute.mine(whole[::-1]).estimates is not None
+    assert dilute.mine(whole.head(29)).estimates is None

@@ -57,7 +57,7 @@ def test_the_manifest_neither_counts_nor_marks_rules(tmp_path):
     publish_as_is(ORIGINAL, WIDE, tmp_path / "release.csv", budget=10)
     manifest = json.loads((tmp_path / "release.manifest.json").read_text())
     assert " ".join(manifest) == (
-        "format_version decision support accuracy min_z max_length budget groups "
+        "format_version rows decision support accuracy min_z max_length budget groups "
         "no_deducible_cells had_sets domains preparation rules counts"
     )
     assert [list(rule) for rule in manifest["rules"]] == [["if", "then"]] * 17
