@@ -34,6 +34,7 @@ class PoolParams:
         1500  # the most added at once, beside a quarter of the priced: each slows sweeps
     )
     active_slack: float = 2.0  # rows; a cut further from costing anything waits for the next batch
+    batch_rows: int = 32  # at least, or a sweep; with fewer, Python takes most of the time
     batch_work: float = 0.02  # between price updates, which are too slow to make after every row
 
 
@@ -75,7 +76,7 @@ class SearchParams:
 @dataclass(frozen=True)
 class CpSatParams:
     provable_cells: int = 400  # larger tables were never proved, and local search beats CP-SAT
-    sweeps_before_proof: int = 200  # for a hint; more seldom improve a tiny table
+    sweeps_before_proof: int = 60  # for a hint; more seldom improve a tiny table
     hint_share: float = 0.2
     proof_share: float = 0.7
     cuts_per_round: int = 300  # the shortest broken implications, whose cuts often mend the rest
@@ -181,6 +182,7 @@ class SolveParams:
     first_round_sweeps: tuple[int, int] = (3, 150)  # but no fewer or more than these
     round_growth: float = 2.0
     converged_gain: float = 0.003  # gains about halve each round, so under 0.5% is then left
+    least_quota_rounds: int = 3  # each learns which cells are deducible, and so may fare worse
     stuck_shortfall: float = 0.9  # of the last round's, at which quotas are given up
     first_share: float = 0.25  # of the time, for the columns that are hidden first
     quota_share: float = 0.4  # of the time, for an anneal that may have to be tried again

@@ -171,19 +171,15 @@ def _improve_to_the_end(phases: Phases, clock: Clock) -> None:
 def _improve_in_rounds(phases: Phases, clock: Clock) -> None:
     """Anneal for longer and longer, until a round gains too little over the one before."""
     state, params, sweeps = phases.state, phases.params, _first_round_sweeps(phases)
-    state.converged = False
+    state.converged, rounds = False, 0
     while not _is_done(state, clock) and not state.converged:
         before = state.best
         phases.search_locally(clock, sweeps)
-        after, sweeps = state.best, sweeps * params.round_growth
+        after, sweeps, rounds = state.best, sweeps * params.round_growth, rounds + 1
         if before.shortfall:
             is_stuck = after.shortfall > params.stuck_shortfall * before.shortfall
-            state.converged = is_stuck and sweeps > params.round_growth**2 * _first_round_sweeps(
-                phases
-            )
-        elif after.hidden_first > (1 + params.converged_gain) * before.hidden_first:
-            continue
-        else:
+            state.converged = is_stuck and rounds >= params.least_quota_rounds
+        elif after.hidden_first <= (1 + params.converged_gain) * before.hidden_first:
             gain = after.objective - before.objective
             state.converged = gain <= params.converged_gain * abs(after.objective)
     state.converged &= clock.left > 0

@@ -73,13 +73,14 @@ class Annealing:
     def __iter__(self) -> Iterator[float]:
         search, clock, schedule = self._search, self._clock, self._search.params.schedule
         first_sweep, planned_end, aimed_at = search.sweeps, clock.end, -math.inf
+        batch = min(max(search.params.pool.batch_rows / search.release.rows, 0.25), 1.0)
         while (done := max(clock.progress, (search.sweeps - first_sweep) / self._most_sweeps)) < 1:
             reserve = _REFRESHES_TO_FINISH * search.refresh_time
             clock.end = min(planned_end, search.clock.end - reserve)
             if search.pool.problem.quotas.count_cells and search.sweeps >= aimed_at + 2:
                 growth, aimed_at = 1.1 if search.aim(self._discounted) else 1, search.sweeps
                 self._urgency = min(self._urgency * growth, schedule.most_urgency)
-            search.advance(self._stage(self._until * done), 0.25)
+            search.advance(self._stage(self._until * done), batch)
             yield self._until * done
 
     def make_valid(self) -> Blocks:

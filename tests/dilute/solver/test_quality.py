@@ -129,7 +129,7 @@ def test_without_a_limit_the_search_stops_near_its_best(objective):
     result = solve(problem_of(CASE, objective), clock, 0)
     assert result.converged
     assert clock.now < 10
-    assert result.best.hidden_cells > 2100.97 * solved(CASE, objective).best.hidden_cells
+    assert result.best.hidden_cells > 0.97 * solved(CASE, objective).best.hidden_cells
 
 
 @pytest.mark.parametrize("rows", [400, 4000], ids=["racing", "sharing rows"])

@@ -71,6 +71,7 @@ def test_a_domain_of_over_64_values(objective):
     assert_hides(case, Wishes(objective, hide=(("c2", 0.5),)))
 
 
+@pytest.mark.filterwarnings("ignore:The release has no counts")
 def test_any_sample_of_a_keep_certain_release_has_exactly_the_true_rules(tmp_path):
     case, out = planted_case(14, wide=0), tmp_path / "release.csv"
     assert_hides(case, Wishes(keep_certain=True), out=out)
