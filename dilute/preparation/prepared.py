@@ -69,9 +69,10 @@ class Prepared:
         name = find_column(self.raw.names, wanted, named(option))
         if name not in self.table.names:
             why = "".join(f" ({role.detail})" for role in self.roles if role.name == name)
+            answers = [repr(n) for n, a in self.recipe.answers.items() if a.question == name]
             raise InputError(
                 f"{named(option)} names {name!r}, which is left out of the release{why}; "
-                "name a released column"
+                f"name {', '.join(answers) or 'a released column'}"
             )
         return name
 

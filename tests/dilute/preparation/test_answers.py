@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from dilute import InputError
 from tests.preparing import cells_of, draws, frame_with, prepare, public_part, rebuilt
 
 MODES = ["bici", "coche", "metro", "pie", "taxi", "tren"]
@@ -38,6 +39,10 @@ def test_rare_answers_stay_private_and_options_can_name_the_rest():
     public = public_part(prepared)
     assert "Q: tren" in public and "jet" not in public and "taxi" not in public
     assert rebuilt(frame, prepared).people.max() == 49
+    with pytest.raises(
+        InputError, match=r"; name 'Q: bici', 'Q: coche', 'Q: metro', 'Q: pie', 'Q: tren'$"
+    ):
+        prepared.released_name("Q", "quasi")
     assert "Q" in prepare(frame, category="Q").table.names
 
 
