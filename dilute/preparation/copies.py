@@ -20,6 +20,7 @@ _SLIPS = 0.02  # a copy may differ in this share of the rows outside the commone
 _CHANCE = 0.01  # that any two columns of a small table match by luck
 _LEAST_CORRELATION = 0.99  # of ranks; ages and birth dates reach it over years of fieldwork
 _LEAST_BANDS = 3  # one threshold tells too little of an amount
+_LEAST_FOLLOWED = 3  # rows with a decision; one or two odd rows may lack anything
 _MOST_ROWS, _LEAST_ROWS = 20_000, 300
 _MOST_WORK = 50_000_000  # rows times pairs of columns
 
@@ -46,7 +47,9 @@ def follows_up(role: Role, decision: Column, rivals: int) -> bool:
     """Has this column a value for one decision only, or for all but one, like a reason?"""
     rows = _decided_rows(decision)
     missing, decided = _is_missing(role)[rows], decision.codes[rows]
-    values = np.unique(decided) if missing.any() else ()
+    counts = np.bincount(decided)
+    is_common = np.minimum(counts, len(rows) - counts) >= _LEAST_FOLLOWED
+    values = np.flatnonzero(is_common) if missing.any() else ()
     return any(_determines(missing, decided == value, rivals) for value in values)
 
 
@@ -59,8 +62,11 @@ def settles(column: Column, decision: Column, rivals: int) -> bool:
 
 
 def _decided_rows(decision: Column) -> Ints:
-    rows = _sample(len(decision), _MOST_ROWS)
-    return np.asarray(rows[decision.single[rows]])
+    """Beside two answers a blank is none, as in an unfinished form. Beside one it means no."""
+    rows, decided = _sample(len(decision), _MOST_ROWS), decision.single
+    if BLANK in decision.domain and len({*decision.domain} - {BLANK, OTHER}) > 1:
+        decided = decided & (decision.codes != decision.domain.index(BLANK))
+    return np.asarray(rows[decided[rows]])
 
 
 def _sample(rows: int, affordable: int) -> Ints:

@@ -83,6 +83,20 @@ def test_a_reason_that_is_blank_for_one_decision_is_left_out(decisions, nothing)
     assert left_out(frame) == {"why"} and not left_out(frame, allow_copy="why")
 
 
+def test_so_is_one_beside_a_decision_whose_blank_means_no():
+    frame = frame_with(why=[f"r{k}" for k in KINDS])
+    frame.loc[frame.d == "no", ["d", "why"]] = ""
+    assert left_out(frame) == {"why"}
+
+
+@pytest.mark.parametrize(("rows", "decision"), [(1, ""), (40, ""), (1, "see notes")])
+def test_unfinished_rows_cost_no_column(rows, decision):
+    frame = frame_with(sex=SEXES, kind=[f"r{k}" for k in KINDS])
+    frame.iloc[:rows] = ""
+    frame.loc[: rows - 1, "d"] = decision
+    assert not left_out(frame)
+
+
 def test_so_is_a_leaving_date():
     frame = frame_with(end=BORN)
     frame["end"] = frame.end.where(frame.d == "yes", "9999-12-31")
