@@ -86,9 +86,9 @@ def assign_role(profile: Profile, choice: Choice, policy: Policy, is_decision: b
     role = _released(profile, _choose_bins(profile, choice, policy), policy.min_count)
     assert role.column is not None
     domain = role.column.domain
-    if role.pooled and len(domain) <= 2 and not choice.wants_release:
-        # Beside `no`, everyone knows what `(other)` is.
-        others = count_people(role.column, profile.people)[-1]
+    if (role.pooled or role.bins) and len(domain) <= 2 and not choice.wants_release:
+        # Beside `no`, everyone knows what `(other)` is, and beside a blank, `(a number)`.
+        others = count_people(role.column, profile.people)[-1 if role.pooled else 0]
         if others < min(_LEAST_PEOPLE, policy.min_count):
             return Role(column.name, None, "only one or two people differ from the rest")
     if len(domain) > 1:

@@ -67,7 +67,9 @@ def test_what_few_have_is_pooled(rows, least):
     assert named == {value for value in cells if cells.count(value) >= least}
 
 
-@pytest.mark.parametrize("cells", [["yes"] * 2 + ["no"] * 58, ["HIV"] + [""] * 59])
+@pytest.mark.parametrize(
+    "cells", [["yes"] * 2 + ["no"] * 58, ["HIV"] + [""] * 59, [35, 71] + [""] * 58]
+)
 def test_a_column_in_which_other_could_mean_only_one_thing_is_left_out(cells):
     assert "x" not in prepare(frame_with(x=cells)).table.names
 
