@@ -10,12 +10,10 @@ from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 
-from mining.apriori import minimal_rules
 from mining.blocks import NONE, Blocks, unpack
 from mining.compiled import Bits, Codes, Flags, Floats, Ints
 from mining.figures import Figures
 from mining.rule import FIGURES, Estimate, Rule, write_condition
-from mining.table import Table
 from mining.thresholds import Thresholds
 
 if TYPE_CHECKING:
@@ -151,14 +149,6 @@ def describe(blocks: Blocks, implications: Codes, thresholds: Thresholds) -> Rul
     *conditions, decisions = (len(column.domain) for column in blocks.columns)
     tested = decisions * count_conditions(conditions, thresholds.max_length)
     return Rules(blocks, implications, thresholds, figures, tested)
-
-
-def find_rules(
-    table: Table, decision: str, thresholds: Thresholds, *, certain: bool = False
-) -> Rules:
-    """The minimal possible implications, or the minimal certain ones, the most valid first."""
-    blocks = Blocks.of(table, decision)
-    return describe(blocks, minimal_rules(blocks, thresholds, certain=certain), thresholds).ranked()
 
 
 def count_conditions(descriptors: Iterable[int], max_length: int | None) -> int:

@@ -8,15 +8,20 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from mining.apriori import all_rules
+from mining.apriori import all_rules, minimal_rules
 from mining.blocks import NONE, Blocks
-from mining.rules import describe, find_rules
+from mining.rules import describe
 from mining.table import Table
 from mining.thresholds import Thresholds
 from tests import enumeration, oracles
 from tests.bridge import to_table
 
 ANYTHING = Thresholds(Fraction(0), Fraction(0))
+
+
+def find_rules(table, decision, thresholds, *, certain=False):
+    blocks = Blocks.of(table, decision)
+    return describe(blocks, minimal_rules(blocks, thresholds, certain=certain), thresholds).ranked()
 
 
 def test_the_example_of_the_dilution_papers_second_section():
