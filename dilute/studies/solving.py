@@ -7,9 +7,8 @@ import sys
 import time
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
+from pathlib import Path
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 import dilute
 from dilute.api.compilation import on_first_compilation
@@ -44,8 +43,6 @@ class Job:
         # Only workers need these, and they take seconds to import.
         from dilute.api.optimize.api import run
         from dilute.api.optimize.warm_start import WarmStart
-        from dilute.audits.examining import examine
-        from dilute.reports.page import render_report
 
         started, options = time.monotonic(), self.options
         result = run(
@@ -53,21 +50,11 @@ class Job:
             replace(options, time_limit=(1 - AUDIT_SHARE) * (options.time_limit or 0) or None),
             warm=WarmStart.from_bytes(self.warm_start) if self.warm_start else None,
         )
-        audit = examine(
-            self.prepared,
-            result.widened,
-            result.published.manifest,
-            pairing_known=True,
-            rng=np.random.default_rng(result.seed),
-            verdict=result.published.verdict,
-            sensitive=list(result.glance.disclosure),
-            seconds=AUDIT_SHARE * (options.work_limit or options.time_limit or 0) or None,
-        )
+        limit = options.work_limit or options.time_limit
+        audit = result.audit_within(limit and AUDIT_SHARE * limit)
         public = result.published.public_files(RELEASE)
-        report = render_report(
-            audit, files=public, requirements=result.requirements, near_rules=result.near_rules
-        )
-        files = public | {REPORT: report.encode(), WARM_START: result.warm_start.to_bytes()}
+        report = result.report_page(Path(RELEASE), audit)
+        files = public | {REPORT: report, WARM_START: result.warm_start.to_bytes()}
         figures = Measurements(
             cells=result.cells,
             hidden_cells=result.hidden_cells,

@@ -71,8 +71,8 @@ def optimize_with(source: Source, given: Mapping[str, Any], supervision: Supervi
         if not options.report:
             return result, b""
         supervision.report("auditing the release")
-        seconds = supervision.audit_seconds(options)
-        return result, result.report_page(options.out, seconds, supervision.stopwatch)
+        audit = result.audit_within(supervision.audit_seconds(options), supervision.stopwatch)
+        return result, result.report_page(options.out, audit)
 
     try:
         result, page = supervision.watch(work)

@@ -100,7 +100,8 @@ class Result:
         """Write the release, the files that go beside it and any private `report`: all or none."""
         out, report = Path(out), None if report is None else Path(report)
         check_targets(out, report, self.inputs, force)
-        return self.write(out, (report, self.report_page(out)) if report else None, force)
+        page = (report, self.report_page(out, self.audit_within(None))) if report else None
+        return self.write(out, page, force)
 
     def audit(self, **options: Unpack[AuditKeywords]) -> Audit:
         """Measure what people risk and what analysts keep, with the options of `dilute.audit`."""
@@ -108,17 +109,13 @@ class Result:
 
         return audit(self, **options)
 
-    def report_page(
-        self,
-        out: Path | None,
-        seconds: float | None = None,
-        clock: Callable[[], float] | None = None,
-    ) -> bytes:
-        """The private report on this release as saved at `out`, after an audit of `seconds`."""
+    def audit_within(
+        self, seconds: float | None, clock: Callable[[], float] | None = None
+    ) -> Audit:
+        """The audit for a report: of the true pairing, and repeated by the run's seed."""
         from dilute.audits.examining import examine  # most runs need no report
-        from dilute.reports.page import render_report
 
-        audit = examine(
+        return examine(
             self.prepared,
             self.widened,
             self.published.manifest,
@@ -130,6 +127,11 @@ class Result:
             seconds=seconds,
             clock=None if seconds is None else clock,
         )
+
+    def report_page(self, out: Path | None, audit: Audit) -> bytes:
+        """The private report on this release as saved at `out`."""
+        from dilute.reports.page import render_report
+
         return render_report(
             audit,
             inputs=self.inputs,
