@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 class Schedule:
     """How an anneal cools. Costs are in units of a typical cell's score."""
 
-    temperature: tuple[float, float] = (0.06, 0.012)  # only enough to break ties between decoys
+    temperature: tuple[float, float] = (0.045, 0.01)  # only enough to break ties between decoys
     stiffness: tuple[float, float] = (2.5, 40.0)  # soft cuts let rows trade places; stiff ones hold
     price_step: tuple[float, float] = (2.0, 0.4)  # per sweep, times stiffness times excess
     exact_penalty: tuple[float, float] = (0.01, 3.0)  # ends above what any cell can earn
@@ -19,6 +19,7 @@ class Schedule:
     change_cost: float = 0.02  # what a cell pays to change, since idle changes cost time
     show_percent: int = 25  # of the visits; a miss needs all its cells shown, so none goes first
     hide_percent: int = 20  # of the visits; one cell's lost misses can make others free
+    kick_sweeps: int = 12  # over which kicks grow to that; at first, plain visits gain more
     decision_percent: int = 15  # of the visits consider hiding it; it touches every cut, so is slow
     shortfall_penalty: float = 10.0  # for each cell that a quota lacks: more than a row can earn
     most_urgency: float = 30.0  # how far that may grow while cells are still lacking
@@ -30,10 +31,7 @@ class PoolParams:
     """How the miner keeps the cut pool up to date."""
 
     mining_share: float = 0.15  # of the work, unless unwatched cuts keep being overrun
-    new_cuts: int = (
-        1500  # the most added at once, beside a quarter of the priced: each slows sweeps
-    )
-    active_slack: float = 2.0  # rows; a cut further from costing anything waits for the next batch
+    new_cuts: int = 1500  # added at once, beside a quarter of the priced; each slows the sweeps
     batch_rows: int = 32  # at least, or a sweep; with fewer, Python takes most of the time
     batch_work: float = 0.02  # between price updates, which are too slow to make after every row
 
@@ -42,7 +40,7 @@ class PoolParams:
 class WarmUpParams:
     """How a search gets its first prices."""
 
-    share: float = 0.2  # of the time
+    share: float = 0.3  # of the time, at most
     most_share: float = 0.25  # for the smallest sample to make all cells active
     factor: int = 8  # rows of a table for each of its sample
     least_rows: int = 320  # for a sample's prices to be worth having
@@ -101,6 +99,7 @@ class BoundParams:
     )
     share: float = 0.6  # of one core's time, beside the search
     narrow_columns: int = 25  # wider rows are never solved well enough to be worth that
+    long_share: float = 0.35  # the same on a long table, whose search has no core to spare
     last_share: float = 0.1  # of the time, after the search, for them and for refitted scores
     added_share: float = 0.2  # of the time that a search took to converge
     least_added: float = 0.8  # seconds, which do for some thousands of wide rows

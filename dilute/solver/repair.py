@@ -115,6 +115,9 @@ def _find_changes(
         # Under a z-test, a row that is no longer sure of the decision makes it seem rarer.
         was_sure = ~old_sup[cut[0], word] if opposite else old_inf[cut[0], word]
         rows[_UNDECIDED, word] = was_sure & ~may & (sup[cut[0], word] & ~inf[cut[0], word])
+        if line[PER_DECIDED] > 0:
+            # So does an undecided row that no longer surely matches. It is undone like a miss.
+            rows[_LOST_MISSES, word] |= old_must & ~must & sup[cut[0], word] & ~inf[cut[0], word]
         hits += popcount(rows[_ADDED_HITS, word])
         misses += popcount(rows[_LOST_MISSES, word])
         undecided += popcount(rows[_UNDECIDED, word])

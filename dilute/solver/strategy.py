@@ -29,7 +29,7 @@ def widen(phases: Phases, clock: Clock, *, bounded: bool = True) -> None:
     if not bounded or clock.until is Until.FEASIBLE:
         search(phases, clock, False)
     elif clock.until is Until.END and is_narrow and not problem.objective.refits:
-        search(phases, clock, can_bound(problem, clock.part(params.bound.share), params.bound))
+        search(phases, clock, can_bound(problem, clock.part(params.bound.long_share), params.bound))
     else:
         _search_then_bound(phases, clock, lambda part: search(phases, part, False))
 
@@ -72,7 +72,7 @@ def _share_rows(phases: Phases, clock: Clock, bounded: bool) -> None:
     """A long table needs all the sweeps it can get, so every core joins in after the bound."""
     if not bounded:
         return _improve(phases, clock)
-    its_clock, rng = clock.fork().part(phases.params.bound.share), phases.rng.spawn(1)[0]
+    its_clock, rng = clock.fork().part(phases.params.bound.long_share), phases.rng.spawn(1)[0]
     bounding = phases.cores.lend(lambda: _bound(phases, its_clock, rng), its_clock)
     _improve(phases, clock)
     _stop_if_finished(phases.state, its_clock)

@@ -101,5 +101,8 @@ class Annealing:
         return repair(search.pool, search.release)
 
     def _stage(self, progress: float) -> Stage:
-        search = self._search
-        return stage_at(search.params.schedule, search.pool.problem, progress, self._urgency)
+        search, schedule = self._search, self._search.params.schedule
+        stage = stage_at(schedule, search.pool.problem, progress, self._urgency)
+        share = min((1 + search.sweeps) / schedule.kick_sweeps, 1)
+        shows, hides = int(share * schedule.show_percent), int(share * schedule.hide_percent)
+        return replace(stage, moves=stage.moves._replace(show_percent=shows, hide_percent=hides))

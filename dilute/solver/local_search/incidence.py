@@ -15,7 +15,7 @@ from dilute.solver.cut_pool import CutPool
 from dilute.solver.linearisation import PER_DECIDED, PER_HIT, PER_MISS
 from dilute.solver.local_search.penalties import HIT, MISS, Penalties, shift, shift_cost
 from mining.blocks import NONE
-from mining.compiled import Bits, Codes, Flags, Ints, Octets, Reals, entry, inline
+from mining.compiled import Bits, Codes, Ints, Octets, Reals, entry, inline
 
 NO, MAYBE, SURE = range(3)  # whether a row has an outcome
 
@@ -55,26 +55,6 @@ class Incidence(NamedTuple):
         first_cut = np.concatenate([[0], np.cumsum(np.bincount(outcome, minlength=outcomes))])
         cuts = np.argsort(outcome, kind="stable")
         return cls(outcomes, conditions, first_entry, entries, first_cut, cuts)
-
-    def of_cuts(self, chosen: Flags) -> Incidence:
-        """The lists with only the chosen cuts."""
-        first_entry, entries = np.zeros_like(self.first_entry), np.empty_like(self.entries)
-        _filter_entries(self, chosen, first_entry, entries)
-        places = np.flatnonzero(chosen[self.cuts])
-        first_cut = np.searchsorted(places, self.first_cut)
-        return Incidence(
-            self.outcomes, self.conditions, first_entry, entries, first_cut, self.cuts[places]
-        )
-
-
-@entry
-def _filter_entries(whole: Incidence, chosen: Flags, first_entry: Ints, entries: Bits) -> None:
-    kept = 0
-    for number in range(1, len(first_entry)):
-        for place in range(whole.first_entry[number - 1], whole.first_entry[number]):
-            entries[kept] = whole.entries[place]
-            kept += chosen[cut_of(entries[kept])]
-        first_entry[number] = kept
 
 
 @entry

@@ -32,7 +32,6 @@ class Mover(NamedTuple):
 
     sets: AllowedSets
     incidence: Incidence
-    active: Incidence  # of the cuts that are near enough to cost anything; only these are priced
     penalties: Penalties
     row: Row
     has: Octets  # [outcome]: NO, MAYBE or SURE
@@ -41,15 +40,12 @@ class Mover(NamedTuple):
     steps: Ints  # [0]: the work done
 
     @classmethod
-    def empty(
-        cls, sets: AllowedSets, incidence: Incidence, active: Incidence, penalties: Penalties
-    ) -> Mover:
+    def empty(cls, sets: AllowedSets, incidence: Incidence, penalties: Penalties) -> Mover:
         row, has = Row.empty(sets), np.zeros(incidence.outcomes, np.uint8)
         found = np.empty(len(penalties.lines) + 1, np.int64)
         return cls(
             sets,
             incidence,
-            active,
             penalties,
             row,
             has,
@@ -71,7 +67,7 @@ def outcome_state(mover: Mover, outcome: int) -> int:
 @inline
 def price_cell(mover: Mover, column: int, true: int) -> None:
     """Fill the cell's `row.cost`, as if it had no decoys."""
-    sets, _, incidence, penalties, row, has, _, _, steps = mover
+    sets, incidence, penalties, row, has, _, _, steps = mover
     values = range(sets.starts[column], sets.starts[column + 1])
     for value in values:
         row.cost[value] = 0
@@ -95,7 +91,7 @@ def price_cell(mover: Mover, column: int, true: int) -> None:
 @inline
 def _price_decision(mover: Mover, true: int) -> None:
     """A decoy, or hiding at all for the true value, leaves that value's outcomes in doubt."""
-    sets, _, incidence, penalties, row, has, _, _, steps = mover
+    sets, incidence, penalties, row, has, _, _, steps = mover
     first, decisions = sets.starts[-2], sets.starts[-1] - sets.starts[-2]
     for outcome in range(len(has)):
         value = first + outcome % decisions
@@ -113,7 +109,7 @@ def _price_decision(mover: Mover, true: int) -> None:
 @inline
 def set_decoys(mover: Mover, column: int, true: int, decoys: Octets, wanted: bool) -> float:
     """Give a cell those of the `decoys` that it may have, or none. Return what that costs."""
-    sets, incidence, _, penalties, row, has, _, _, steps = mover
+    sets, incidence, penalties, row, has, _, _, steps = mover
     is_decision, cost, held = column == len(row.given) - 1, 0.0, 0
     for value in range(sets.starts[column], sets.starts[column + 1]):
         member = decoys[value] & wanted & row.allowed[value]
@@ -137,7 +133,7 @@ def set_decoys(mover: Mover, column: int, true: int, decoys: Octets, wanted: boo
 
 @inline
 def _apply(mover: Mover, value: int, side: int, widens: bool) -> float:
-    _, incidence, _, penalties, row, has, _, found, steps = mover
+    _, incidence, penalties, row, has, _, found, steps = mover
     holds, total = row.member if side == HIT else row.sure, 0.0
     for outcome in range(len(has)):
         if (has[outcome] == NO) == (side == MISS):
@@ -151,7 +147,7 @@ def _apply(mover: Mover, value: int, side: int, widens: bool) -> float:
 @inline
 def draw_lost_miss(mover: Mover, index: int, random: Bits) -> tuple[int, int]:
     """A cut that the row missed before it was widened, drawn by its worth, and its outcome."""
-    sets, _, incidence, penalties, row, has, plain, _, steps = mover
+    sets, incidence, penalties, row, has, plain, _, steps = mover
     true_values, last = sets.true_value[index], len(row.given) - 1
     for value in range(len(plain) - 1):
         plain[value] = 0

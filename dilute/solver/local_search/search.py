@@ -11,10 +11,10 @@ from dilute.clock import Clock
 from dilute.problem.objectives import Scorer
 from dilute.solver.cores import Cores
 from dilute.solver.cut_pool import CutPool
-from dilute.solver.linearisation import NEVER, OVER_LINE, OVER_SUPPORT, PER_HIT
+from dilute.solver.linearisation import NEVER, PER_HIT
 from dilute.solver.local_search.incidence import Incidence
 from dilute.solver.local_search.moves import Mover
-from dilute.solver.local_search.penalties import REACH, Penalties
+from dilute.solver.local_search.penalties import Penalties
 from dilute.solver.local_search.pricing import PricedSearch, Stage
 from dilute.solver.local_search.sweep import Candidate, Search, Visit, sweep
 from dilute.solver.local_search.targets import Targets
@@ -112,9 +112,6 @@ class LocalSearch(PricedSearch):
         threads = (
             1 if stage.exact_penalty else min(self.cores.free(self.clock), len(self._stretches))
         )
-        lines = self._penalties.lines
-        reach = lines[:, REACH] + np.minimum(lines[:, OVER_SUPPORT], lines[:, OVER_LINE])
-        self._active = self._incidence.of_cuts(reach > -self.params.pool.active_slack)
         behind = sorted(self._stretches, key=lambda s: s.visited / s.size)[:threads]
         own = self._penalties._replace(exact=np.float32(stage.exact_penalty), threads=threads)
         copies = [own] + [
@@ -146,7 +143,7 @@ class LocalSearch(PricedSearch):
         order, random = self.rng.permutation(len(hidden)), self.rng.integers(1, 2**63, 1, np.uint64)
         release, noise = self.release, self._noise
         candidate = Candidate(release.inf, release.sup, hidden, order, random, noise, predicted)
-        mover = Mover.empty(self._sets, self._incidence, self._active, penalties)
+        mover = Mover.empty(self._sets, self._incidence, penalties)
         given = self.scorer.scores, self._targets, candidate, stage.moves
         search = Search(*given, mover, Visit.empty(mover))
         skip, stretch.visited = stretch.visited, stretch.visited + visits

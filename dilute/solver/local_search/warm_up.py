@@ -28,6 +28,8 @@ class ActiveCells:
         self._params = search.params.warm_up
         shape = search.pool.problem.sets.true_value.shape[::-1]
         self._stage_of = search.rng.integers(self._params.stages, size=shape, dtype=np.int8)
+        # A hidden decision frees its whole row, which looks cheap until the cuts have prices.
+        self._stage_of[-1] = self._params.stages - 1
         self._stage = self._params.stages - 1 if search.pool.prices.any() else 0
         self._since = 0.0, 0
 

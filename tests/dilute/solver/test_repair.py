@@ -63,3 +63,15 @@ def test_decisions_whose_hiding_alone_raised_z_are_restored():
     rows = [(a, frozenset("01") if 20 <= i < 45 else d) for i, (a, d) in enumerate(table)]
     narrowed = repaired(case, problem_of(case), rows)
     assert 5 < widened_cells(case, narrowed) < 25
+
+
+def test_undecided_rows_that_raised_z_by_leaving_the_condition_are_restored():
+    """The floor hides five decisions of `c0=1`. As rows of `c0=0` they make `d=1` rarer."""
+    cells = [("1", "1")] * 30 + [("0", "1")] * 60 + [("0", "0")] * 10
+    table = tuple(tuple(map(frozenset, (a, "01"[i % 2], d))) for i, (a, d) in enumerate(cells))
+    case, both = Case(table, Fraction("0.05"), Fraction("0.75"), 1, Fraction(2)), frozenset("01")
+    floor = [(a, b, both if i < 5 else d) for i, (a, b, d) in enumerate(table)]
+    rows = [(both if i < 5 else a, both if i == 50 else b, d) for i, (a, b, d) in enumerate(floor)]
+    problem = problem_of(case)
+    narrowed = repaired(case, problem.above(release_of(problem, case, floor)), rows)
+    assert narrowed[50][1] == both
