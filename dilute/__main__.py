@@ -1,5 +1,6 @@
 """Where the program starts, as `dilute` and as `python -m dilute`."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -8,8 +9,11 @@ def start() -> None:
     from dilute.cli.interrupts import obey_interrupts
     from dilute.cli.main import main
 
-    with obey_interrupts():
-        main()
+    try:
+        with obey_interrupts():
+            main()
+    finally:
+        gc.freeze()  # or Python spends a third of a second collecting numba's objects as it exits
 
 
 if __name__ == "__main__":

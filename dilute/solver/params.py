@@ -16,6 +16,7 @@ class Schedule:
     exact_from: float = 0.8  # of the schedule; any earlier, and prices would not have converged
     least_margin: float = 2.0  # rows from possible, within which an implication is watched
     drift: float = 0.3  # times the root of the support, by which counts move between refreshes
+    shared_until: float = 0.65  # after this, one thread's forecast of another is too rough
     change_cost: float = 0.02  # what a cell pays to change, since idle changes cost time
     show_percent: int = 25  # of the visits; a miss needs all its cells shown, so none goes first
     hide_percent: int = 20  # of the visits; one cell's lost misses can make others free
@@ -181,6 +182,7 @@ class SolveParams:
     first_round_sweeps: tuple[int, int] = (3, 150)  # but no fewer or more than these
     round_growth: float = 2.0
     converged_gain: float = 0.003  # gains about halve each round, so under 0.5% is then left
+    refitted_gain: float = 0.01  # instead, if scores are refitted: they vary that much by chance
     least_quota_rounds: int = 3  # each learns which cells are deducible, and so may fare worse
     stuck_shortfall: float = 0.9  # of the last round's, at which quotas are given up
     first_share: float = 0.25  # of the time, for the columns that are hidden first

@@ -171,6 +171,7 @@ def _improve_to_the_end(phases: Phases, clock: Clock) -> None:
 def _improve_in_rounds(phases: Phases, clock: Clock) -> None:
     """Anneal for longer and longer, until a round gains too little over the one before."""
     state, params, sweeps = phases.state, phases.params, _first_round_sweeps(phases)
+    least_gain = params.refitted_gain if state.problem.objective.refits else params.converged_gain
     state.converged, rounds = False, 0
     while not _is_done(state, clock) and not state.converged:
         before = state.best
@@ -181,7 +182,7 @@ def _improve_in_rounds(phases: Phases, clock: Clock) -> None:
             state.converged = is_stuck and rounds >= params.least_quota_rounds
         elif after.hidden_first <= (1 + params.converged_gain) * before.hidden_first:
             gain = after.objective - before.objective
-            state.converged = gain <= params.converged_gain * abs(after.objective)
+            state.converged = gain <= least_gain * abs(after.objective)
     state.converged &= clock.left > 0
     if state.best.shortfall and not state.finished:
         phases.solve_required_cells(clock.part(1, params.cpsat.unlimited_seconds))

@@ -44,6 +44,7 @@ def stage_at(schedule: Schedule, problem: Problem, progress: float, urgency: flo
         stiffness=unit * _between(schedule.stiffness, progress),
         exact_penalty=exact,
         price_step=_between(schedule.price_step, progress),
+        shares_rows=progress < schedule.shared_until,
         margin=schedule.least_margin + schedule.drift * math.sqrt(problem.cutoffs.least_hits),
     )
 

@@ -28,6 +28,7 @@ class Stage:
     stiffness: float  # of a cut on one row; larger cuts are softer
     exact_penalty: float
     price_step: float
+    shares_rows: bool  # may several threads sweep at once?
     margin: float  # how near to possible an implication must be to be watched, in rows
 
 

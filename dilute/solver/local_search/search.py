@@ -39,7 +39,7 @@ class LocalSearch(PricedSearch):
     """The release may break cuts while the search runs; `annealing.make_valid` brings it back.
 
     With more cores, each stretch of rows runs on its own copy of the penalties and counts its
-    changes as a forecast of the others' too. That is too rough for the exact penalty.
+    changes as a forecast of the others' too.
     """
 
     def __init__(
@@ -57,9 +57,8 @@ class LocalSearch(PricedSearch):
         self.predicted_rise = 0.0
         self._sets = pool.problem.sets
         # No word of a bit set may have two writers.
-        firsts = (
-            np.unique(np.arange(self.cores.count) * (start.rows // 64) // self.cores.count) * 64
-        )
+        words, count_of_cores = start.rows // 64, self.cores.count
+        firsts = 64 * np.unique(np.arange(count_of_cores) * words // count_of_cores)
         sizes = np.diff(firsts, append=start.rows)
         self._stretches = list(map(_Stretch, firsts.tolist(), sizes.tolist()))
         self.restart(start)
@@ -109,9 +108,8 @@ class LocalSearch(PricedSearch):
         self.refresh(stage.margin)
 
     def _sweep(self, stage: Stage, visits: int) -> tuple[int, float]:
-        threads = (
-            1 if stage.exact_penalty else min(self.cores.free(self.clock), len(self._stretches))
-        )
+        free = self.cores.free(self.clock) if stage.shares_rows else 1
+        threads = min(free, len(self._stretches))
         behind = sorted(self._stretches, key=lambda s: s.visited / s.size)[:threads]
         own = self._penalties._replace(exact=np.float32(stage.exact_penalty), threads=threads)
         copies = [own] + [
