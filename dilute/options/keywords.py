@@ -11,7 +11,7 @@ class GroupKeywords(TypedDict, total=False):
     min_group: int
     """Least people in a group: k-anonymity."""
     sensitive: Many[str]
-    """Hide this column before any other."""
+    """Hide this column first (not under least)."""
     min_diversity: int
     """Least distinct true values of each sensitive column in a group: l-diversity."""
 
@@ -176,7 +176,7 @@ class SearchKeywords(RequirementKeywords, ThresholdKeywords, TableKeywords, tota
     publish_counts: bool
     """Add noisy two-way counts to the manifest. They make samples realistic, and reveal more."""
     time_limit: float | None
-    """Time for the whole run. By default, until more would gain under 0.5%: 10 minutes at most."""
+    """Time for the whole run. By default, until more would gain little: 10 minutes at most."""
     work_limit: float | None
     """Stop after this much work instead (about a second each), so a seed repeats a run."""
     seed: int | None
@@ -210,7 +210,7 @@ class StudyKeywords(TableKeywords, total=False):
     min_group: Many[int]
     """Least people in a group: k-anonymity."""
     sensitive: Many[str]
-    """Hide this column before any other."""
+    """Hide this column first (not under least)."""
     min_diversity: Many[int]
     """Least distinct true values of each sensitive column in a group: l-diversity."""
     hide: ByColumn[Number]

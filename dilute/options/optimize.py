@@ -44,7 +44,7 @@ class GroupOptions(Options):
     )
     min_group: int = option(5, values.whole(1), "Least people in a group: k-anonymity.", "K")
     sensitive: tuple[str, ...] = option(
-        (), values.texts, "Hide this column before any other.", "COL", many=True
+        (), values.texts, "Hide this column first (not under least).", "COL", many=True
     )
     min_diversity: int = option(
         1,
@@ -107,7 +107,7 @@ class SearchOptions(RequirementOptions, ThresholdOptions, TableOptions):
     time_limit: float | None = option(
         None,
         values.positive,
-        "Time for the whole run. By default, until more would gain under 0.5%: 10 minutes at most.",
+        "Time for the whole run. By default, until more would gain little: 10 minutes at most.",
         "SECONDS",
     )
     work_limit: float | None = option(
