@@ -109,14 +109,14 @@ class Identification:
 
 
 @dataclass(frozen=True)
-class Groups:
+class GroupFigures:
     """A release's k and, by sensitive column, its l."""
 
     smallest: int
     least_diversity: dict[str, int]
 
     @classmethod
-    def of(cls, quasi: Table, sensitive: Table, people: Ints) -> Groups:
+    def of(cls, quasi: Table, sensitive: Table, people: Ints) -> GroupFigures:
         """From the released `quasi` columns and the original's `sensitive` ones."""
         groups = number_groups(quasi)
         diversity = {column.name: _least_diversity(groups, column) for column in sensitive.columns}

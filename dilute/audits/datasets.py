@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dilute.audits.hiding import Hiding, members_among
-from dilute.audits.rates import Scores
+from dilute.audits.rates import Credits
 from dilute.problem.objectives.logistic import Matrix
 from mining.compiled import Flags, Floats, Ints
 from mining.table import UNKNOWN, Column, Table
@@ -48,14 +48,14 @@ class Dataset:
                 predicted[test] = learner(self, train, test)
         return predicted
 
-    def score_classes(self, predicted: Floats) -> Scores:
+    def score_classes(self, predicted: Floats) -> Credits:
         """For picking the likeliest of the classes that each cell allows."""
         credit = _credit(predicted, self.allowed, self.labels) * self.label_credit
-        return Scores(credit, self.clusters, self.rows)
+        return Credits(credit, self.clusters, self.rows)
 
-    def score_values(self, preference: NDArray[np.number]) -> Scores:
+    def score_values(self, preference: NDArray[np.number]) -> Credits:
         """For picking the member with the highest preference, by value or by cell and value."""
-        return Scores(_credit(preference, self.members, self.truth), self.clusters, self.rows)
+        return Credits(_credit(preference, self.members, self.truth), self.clusters, self.rows)
 
 
 # Given the cells whose labels it may see and those that it is asked: `[asked cell, class]` weights.

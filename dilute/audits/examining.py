@@ -7,7 +7,7 @@ import numpy as np
 
 from dilute.audits.crowds import (
     Crowds,
-    Groups,
+    GroupFigures,
     Identification,
     measure_crowds,
     measure_identification,
@@ -16,7 +16,7 @@ from dilute.audits.guessing import Disclosure, Guesses, score_columns, summarise
 from dilute.audits.hiding import Hiding, mean_by_value
 from dilute.audits.links import find_links
 from dilute.audits.public import PublicReaders, find_range_ends
-from dilute.audits.rates import Scores
+from dilute.audits.rates import Credits
 from dilute.audits.results import Audit, DecisionFigures, Protection
 from dilute.audits.rules import RuleRanges
 from dilute.audits.timing import Allowance
@@ -31,7 +31,7 @@ from mining.table import Table
 _SECONDS, _SECONDS_PER_CELL = 2.5, 1.5e-6  # by default; twice that with counts to calibrate to
 _MOST_COLUMNS = 100  # for the readers and the links, whose work grows as the square
 
-_ScoresByColumn = dict[str, dict[str, Scores]]
+_ScoresByColumn = dict[str, dict[str, Credits]]
 
 
 def examine(
@@ -153,9 +153,9 @@ def _measure_people(
     return crowds, measure_identification(before, after, people, quasi, targets, rng, time)
 
 
-def _measure_groups(prepared: Prepared, widened: Table, stated: StatedGroups) -> Groups:
+def _measure_groups(prepared: Prepared, widened: Table, stated: StatedGroups) -> GroupFigures:
     people = prepared.people if stated.counts_people else None
-    return Groups.of(
+    return GroupFigures.of(
         widened.select(stated.quasi),
         prepared.table.select(stated.sensitive),
         np.arange(len(widened)) if people is None else people,

@@ -14,7 +14,7 @@ from dilute.audits.datasets import Dataset, Encoder, Learner
 from dilute.audits.forest import forest_votes
 from dilute.audits.hiding import Hiding, sample_rows
 from dilute.audits.public import PublicReaders
-from dilute.audits.rates import Rate, Scores, best_of, pooled_rate
+from dilute.audits.rates import Credits, Rate, best_of, pooled_rate
 from dilute.audits.timing import Allowance
 from dilute.problem.objectives.logistic import Matrix, fit_logistic
 from mining.compiled import Flags, Floats
@@ -67,7 +67,7 @@ class Disclosure:
     blank: float
 
     @classmethod
-    def of(cls, hiding: Hiding, column: int, scores: dict[str, Scores]) -> Disclosure:
+    def of(cls, hiding: Hiding, column: int, scores: dict[str, Credits]) -> Disclosure:
         misses = hiding.hidden_cells(column) * (1 - scores["best"].mean) if "best" in scores else 0
         values = int(np.count_nonzero(hiding.original.columns[column].single))
         return cls(1 - misses / values, scores["blank_best"].mean)
@@ -79,7 +79,7 @@ def score_columns(
     public: PublicReaders,
     rng: np.random.Generator,
     time: Allowance,
-) -> dict[int, dict[str, Scores]]:
+) -> dict[int, dict[str, Credits]]:
     """The readers' scores in the `first` columns and, while time lasts, in those that hide."""
     encoder, learner = Encoder.of(hiding, rng), partial(forest_and_logistic, rng=rng)
     wanted = hiding.columns_with_values(first)
@@ -105,12 +105,12 @@ def score_column(
     rng: np.random.Generator,
     *,
     blank: bool = True,
-) -> dict[str, Scores]:
+) -> dict[str, Credits]:
     """By the names in `Guesses`: scores on `most` hidden cells, and on the column left `blank`."""
     hiding, counts = encoder.hiding, encoder.counts[column]
     most = min(most, max(_MOST_MEMBERS // len(counts), _FEWEST_CELLS))
     hidden_rows = sample_rows(hiding.hidden[column], most, rng)
-    scores: dict[str, Scores] = {}
+    scores: dict[str, Credits] = {}
     learnt = []
     if blank:
         any_rows = sample_rows(hiding.original.columns[column].single, most // 2, rng)
@@ -136,8 +136,8 @@ def score_column(
 
 
 def _score_hidden(
-    public: dict[str, Scores], chance: Scores, commonest: Scores, learner: Scores
-) -> dict[str, Scores]:
+    public: dict[str, Credits], chance: Credits, commonest: Credits, learner: Credits
+) -> dict[str, Credits]:
     # On few rows a reader can do worse than chance, which must not pass for safety.
     scores = public | {"chance": chance}
     scores["public"] = best_of(*(s for name, s in scores.items() if name != "with_counts"))
@@ -147,7 +147,7 @@ def _score_hidden(
     return scores | {"best": best_of(*scores.values())}
 
 
-def summarise(scores: Sequence[dict[str, Scores]], cells: Sequence[int]) -> Guesses:
+def summarise(scores: Sequence[dict[str, Credits]], cells: Sequence[int]) -> Guesses:
     """The rates over columns with these scores and so many hidden cells."""
     rates = {}
     for reader in set[str]().union(*scores):

@@ -9,7 +9,7 @@ import numpy as np
 
 from dilute.audits.datasets import Dataset, code_counts
 from dilute.audits.hiding import Hiding
-from dilute.audits.rates import Scores
+from dilute.audits.rates import Credits
 from dilute.audits.timing import Allowance
 from dilute.releases.manifest import Manifest
 from dilute.witnesses import draw_witness, member_weights
@@ -71,7 +71,7 @@ class PublicReaders:
                 likeliest = _likeliest(release, member_weights(release, promises, counts))
         return cls(manifest.recipe.ranked, witnesses, sample, likeliest)
 
-    def scores(self, released: Column, cells: Dataset) -> dict[str, Scores]:
+    def scores(self, released: Column, cells: Dataset) -> dict[str, Credits]:
         """Each reader's scores on some hidden cells of a column."""
         values = np.arange(len(released.domain), dtype=np.float64)
         preferences = {"commonest_shown": _shown_counts(released)}

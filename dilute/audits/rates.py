@@ -33,7 +33,7 @@ class Rate:
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class Credits:
     """A reader's credit for the cell in each of `rows`. Cells of a cluster are not independent."""
 
     credit: Floats
@@ -44,15 +44,15 @@ class Scores:
     def mean(self) -> float:
         return float(self.credit.mean())
 
-    def take(self, cells: Flags) -> Scores:
-        return Scores(self.credit[cells], self.clusters[cells], self.rows[cells])
+    def take(self, cells: Flags) -> Credits:
+        return Credits(self.credit[cells], self.clusters[cells], self.rows[cells])
 
 
-def best_of(*readers: Scores) -> Scores:
+def best_of(*readers: Credits) -> Credits:
     return max(readers, key=lambda scores: scores.mean)
 
 
-def pooled_rate(samples: Sequence[Scores], cells: Sequence[int]) -> Rate:
+def pooled_rate(samples: Sequence[Credits], cells: Sequence[int]) -> Rate:
     """The rate over several columns, where each sample stands for that many cells.
 
     The interval is Wilson's, at the sample size that the variance between clusters implies.

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from dilute.audits import wording
-from dilute.audits.crowds import Crowds, Groups, Identification
+from dilute.audits.crowds import Crowds, GroupFigures, Identification
 from dilute.audits.guessing import Disclosure, Guesses
 from dilute.audits.hiding import Hiding
 from dilute.audits.links import Link
@@ -132,7 +132,7 @@ class Audit(Protection):
     rows_with_nothing_hidden: int
     crowds: Crowds
     identification: Identification | None
-    stated_groups: Groups | None
+    stated_groups: GroupFigures | None
     disclosure: dict[str, Disclosure]
     by_decision: dict[str, DecisionFigures]
     utility: Utility

@@ -14,7 +14,7 @@ from dilute.preparation.bins import Bins, Notation
 from dilute.preparation.edges import SHORT_PERIOD, date_grid, number_grid, round_edges
 from dilute.preparation.labels import date_labels, joined_labels, number_labels, spell
 from dilute.preparation.missing import real_range, round_bound
-from dilute.preparation.profile import FEW, Measure, Profile
+from dilute.preparation.profile import FEW, Profile, Quantities
 from dilute.preparation.recoding import count_people, recode
 from mining.compiled import Floats, Ints
 
@@ -27,14 +27,14 @@ class Amounts:
     """A column's distinct numbers or dates, rising, and how many people have each."""
 
     profile: Profile
-    measure: Measure
+    measure: Quantities
     values: Floats
     counts: Ints
     outline: Bins  # the notation and the codes, with no edges yet
     distinct: int  # with the codes
 
     @classmethod
-    def of(cls, profile: Profile, measure: Measure, min_count: int) -> Amounts:
+    def of(cls, profile: Profile, measure: Quantities, min_count: int) -> Amounts:
         used = np.isfinite(measure.values) & (profile.counts > 0)
         places = np.full(len(used), -1)
         values, places[used] = np.unique(measure.values[used], return_inverse=True)

@@ -27,7 +27,7 @@ _LONGEST_PLAN = 25 * 365  # days; dates over a longer period reach into the past
 
 
 @dataclass(frozen=True, eq=False)
-class Measure:
+class Quantities:
     """A column's values as numbers or days, NaN where a value is neither."""
 
     notation: Notation
@@ -100,7 +100,7 @@ class Profile:
         return matches / max(len(self.sample), 1)
 
     @cached_property
-    def measure(self) -> Measure | None:
+    def measure(self) -> Quantities | None:
         """The values as amounts, if all but a few are numbers, or dates."""
         texts = [text for text in self.sample if re.search(r"\d", text)]
         words = len(self.sample) - len(texts)
@@ -129,7 +129,7 @@ class Profile:
         could_be_dates = sum(len(text) > 5 for text in texts) >= _LEAST_PARSED * len(texts)
         return [dates, numbers] if could_be_dates else [numbers]
 
-    def _best_measure(self, notations: list[Notation], texts: list[str]) -> Measure | None:
+    def _best_measure(self, notations: list[Notation], texts: list[str]) -> Quantities | None:
         """Read by the notation that fits the most values, the first on a tie."""
         readings = {n: n.parse(self.column.domain) for n in notations}
         misfits = {n: int(np.isnan(values).sum()) for n, values in readings.items()}
@@ -145,9 +145,9 @@ class Profile:
         )
         earlier = replace(best, last_year=USUAL_LAST_YEAR - 100)
         if not best.is_date or np.array_equal(earlier.parse(texts), best.parse(texts), True):
-            return Measure(best, readings[best], has_rival)
+            return Quantities(best, readings[best], has_rival)
         best = replace(best, last_year=self.last_year or self._likeliest_last_year(best, texts))
-        return Measure(best, best.parse(self.column.domain), has_rival, has_short_years=True)
+        return Quantities(best, best.parse(self.column.domain), has_rival, has_short_years=True)
 
     def _likeliest_last_year(self, notation: Notation, texts: list[str]) -> int:
         """The century that keeps two-digit years closest together. Nobody is born in the future."""

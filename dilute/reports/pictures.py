@@ -13,7 +13,7 @@ Members = tuple[str, ...] | None
 
 
 @dataclass(frozen=True)
-class Sample:
+class Excerpt:
     """Rows counted from 1 and, for some columns, their cells before and after."""
 
     rows: list[int]
@@ -28,7 +28,7 @@ class Map:
     strips: dict[str, tuple[str, str]]
 
 
-def sample_of_rows(hiding: Hiding, decision: str) -> Sample:
+def sample_of_rows(hiding: Hiding, decision: str) -> Excerpt:
     rows = _from_bare_to_hidden(hiding, _SAMPLE_ROWS)
     names, changes = hiding.original.names, hiding.hidden[:, rows].sum(axis=1)
     changes[names.index(decision)] = len(rows) + 1
@@ -36,7 +36,7 @@ def sample_of_rows(hiding: Hiding, decision: str) -> Sample:
     for name in (names[c] for c in sorted(np.argsort(-changes, kind="stable")[:_SAMPLE_COLUMNS])):
         old, new = hiding.original[name], hiding.widened[name]
         cells[name] = [(old.cell(old.codes[row]), new.cell(new.codes[row])) for row in rows]
-    return Sample((rows + 1).tolist(), cells)
+    return Excerpt((rows + 1).tolist(), cells)
 
 
 def hidden_map(hiding: Hiding) -> Map:

@@ -22,7 +22,7 @@ class Requirement(NamedTuple):
     met: bool
 
 
-class File(NamedTuple):
+class HashedFile(NamedTuple):
     """`sha256` is None for what was never a file."""
 
     name: str
@@ -34,7 +34,7 @@ class File(NamedTuple):
 class Record:
     date: str
     version: str
-    files: tuple[File, ...]
+    files: tuple[HashedFile, ...]
     requirements: tuple[Requirement, ...]
 
     @classmethod
@@ -45,7 +45,9 @@ class Record:
         public: Mapping[str, bytes],
         requirements: Sequence[Requirement],
     ) -> Record:
-        outputs = [File(n, True, hashlib.sha256(data).hexdigest()) for n, data in public.items()]
+        outputs = [
+            HashedFile(n, True, hashlib.sha256(data).hexdigest()) for n, data in public.items()
+        ]
         return cls(
             datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
             dilute.__version__,
@@ -54,13 +56,13 @@ class Record:
         )
 
 
-def _input_file(source: object) -> File:
+def _input_file(source: object) -> HashedFile:
     if not isinstance(source, str | os.PathLike):
-        return File("a table in memory", False, None)
+        return HashedFile("a table in memory", False, None)
     if not Path(source).is_file():  # such as a pipe, which cannot be read again
-        return File(str(source), False, None)
+        return HashedFile(str(source), False, None)
     with Path(source).open("rb") as file:
-        return File(str(source), False, hashlib.file_digest(file, "sha256").hexdigest())
+        return HashedFile(str(source), False, hashlib.file_digest(file, "sha256").hexdigest())
 
 
 def _promises(audit: Audit) -> Iterator[Requirement]:

@@ -103,7 +103,7 @@ class BoundParams:
     long_share: float = 0.35  # the same on a long table, whose search has no core to spare
     last_share: float = 0.1  # of the time, after the search, for them and for refitted scores
     added_share: float = 0.2  # of the time that a search took to converge
-    least_added: float = 0.8  # seconds, which do for some thousands of wide rows
+    least_added: float = 0.7  # seconds, which do for some thousands of wide rows
     annealing_share: float = 0.5  # of the bound's time, at most
     annealing_sweeps: int = 60  # more hardly improve a start that is refined anyway
     # Exact sweeps. A row answers a price all at once, so the cuts must end far softer.
@@ -178,10 +178,10 @@ class SolveParams:
     )
     trial_share: float = 0.2  # of a short table's time, at most, for choosing between the two
     least_share: float = 0.1  # of the time; a shorter anneal would not beat the last one
-    first_round_visits: int = 100_000  # of rows, without a time limit: about half a second
+    first_round_visits: int = 60_000  # of rows, without a time limit: about a third of a second
     first_round_sweeps: tuple[int, int] = (3, 150)  # but no fewer or more than these
     round_growth: float = 2.0
-    converged_gain: float = 0.003  # gains about halve each round, so under 0.5% is then left
+    converged_gain: float = 0.005  # gains about halve each round, so less than this is then left
     refitted_gain: float = 0.01  # instead, if scores are refitted: they vary that much by chance
     least_quota_rounds: int = 3  # each learns which cells are deducible, and so may fare worse
     stuck_shortfall: float = 0.9  # of the last round's, at which quotas are given up

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from dilute.witnesses.promises import Conditions, Quotas
+from dilute.witnesses.promises import Conditions, LeastCounts
 from mining.blocks import NONE
 from mining.compiled import Bits, Codes, Flags, Ints, inline, leaf
 from mining.counts import ELSEWHERE, FREE, HITS, MISSES, count
@@ -38,7 +38,7 @@ class Candidate(NamedTuple):
     rules: Codes
     rule_starts: Ints  # the rules that name descriptor d are those of `rule_list` from here on
     rule_list: Ints
-    quotas: Quotas
+    quotas: LeastCounts
     members: Bits
     unknown: Bits
     wide: Bits
@@ -121,7 +121,7 @@ def flip_row(rows: Bits, row: int) -> None:
 
 @inline
 def _count_value(
-    quotas: Quotas, tallies: Ints, lacking: Ints, quota: int, descriptor: int, change: int
+    quotas: LeastCounts, tallies: Ints, lacking: Ints, quota: int, descriptor: int, change: int
 ) -> None:
     at = quotas.offset[quota] + descriptor
     before = min(tallies[at], quotas.caps[at])
@@ -130,7 +130,7 @@ def _count_value(
 
 
 @leaf
-def _tally(cells: Codes, quotas: Quotas, chosen: Bits, tallies: Ints, lacking: Ints) -> None:
+def _tally(cells: Codes, quotas: LeastCounts, chosen: Bits, tallies: Ints, lacking: Ints) -> None:
     for row in range(len(cells)):
         for column in range(cells.shape[1]):
             descriptor = cells[row, column]

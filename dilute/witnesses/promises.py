@@ -38,7 +38,7 @@ class Promises:
     had_sets: bool = False
 
 
-class Quotas(NamedTuple):
+class LeastCounts(NamedTuple):
     """The promises on how often values occur, in one form.
 
     Quota q counts each value of `column[q]` in the rows from `first[q]` up to `end[q]`, to at most
@@ -74,7 +74,7 @@ class Conditions:
     cutoffs: Cutoffs
     rules: Codes
     budget: int
-    quotas: Quotas
+    quotas: LeastCounts
 
     @classmethod
     def of(cls, release: Blocks, promises: Promises) -> Conditions:
@@ -166,7 +166,7 @@ def _least_counts(release: Blocks, promises: Promises, most: Ints) -> Ints:
 
 def _quotas(
     release: Blocks, least: Ints, group: Ints, sensitive: list[int], diversity: int
-) -> Quotas:
+) -> LeastCounts:
     columns, groups = len(release.columns), np.arange(group[-1] + 1)
     edges = np.searchsorted(group, np.arange(len(groups) + 1))
     parts = [
@@ -181,4 +181,4 @@ def _quotas(
         caps += len(groups) * size
     column, first, end, need, offset = np.concatenate(parts).T.copy()
     all_caps = np.concatenate([least, np.ones(caps - len(least), np.int64)])
-    return Quotas(column, first, end, need, offset, all_caps, diverse, group)
+    return LeastCounts(column, first, end, need, offset, all_caps, diverse, group)

@@ -65,7 +65,7 @@ class Goal(NamedTuple):
 
 
 @leaf
-def hope(rays: Rays, goal: Goal, family: Codes, rows: Bits) -> float:
+def z_bound(rays: Rays, goal: Goal, family: Codes, rows: Bits) -> float:
     """A bound on the least z of the family's boxes, exact for one box; -inf if none can pass."""
     cutoffs, is_one = goal.cutoffs, is_box(family)
     for ends in family[1:]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from mining.blocks import NONE
 from mining.compiled import Bits, Codes, kernel, leaf
-from mining.intervals.bounds import Goal, Rays, hope, tighten
+from mining.intervals.bounds import Goal, Rays, tighten, z_bound
 from mining.intervals.families import (
     OUTER_FIRST,
     OUTER_LAST,
@@ -65,7 +65,7 @@ def _offer(
     rows: Bits,
 ) -> bool:
     """Queue a family, unless none of its boxes can pass."""
-    bound = hope(rays, goal, family, rows)
+    bound = z_bound(rays, goal, family, rows)
     if bound > -np.inf:
         heapq.heappush(queue, (-bound, _narrowness(rays, family), slot))
     return bound > -np.inf

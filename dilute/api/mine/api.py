@@ -11,7 +11,7 @@ import numpy as np
 
 from dilute.api.mine import guarantee
 from dilute.api.mine.intervals import mine_intervals
-from dilute.api.mine.scales import Amounts, Scale, find_scales
+from dilute.api.mine.scales import NumberScale, Scale, find_scales
 from dilute.api.mine.subject import Subject, open_held_out, open_subject
 from dilute.errors import named
 from dilute.options.keywords import MineKeywords
@@ -79,7 +79,7 @@ def _mine(subject: Subject, options: MineOptions) -> Rules:
         domain = subject.table[subject.decision].domain
         then = find_name(domain, then, named("then"), "decision value")
     scales = find_scales(subject, options) if options.intervals else {}
-    amounts = [name for name, scale in scales.items() if isinstance(scale, Amounts)]
+    amounts = [name for name, scale in scales.items() if isinstance(scale, NumberScale)]
     held_out = None if options.test is None else open_held_out(subject, options, amounts)
     if options.intervals:
         rules = mine_intervals(subject, scales, thresholds, then, options)

@@ -20,7 +20,7 @@ from mining.table import Column
 
 
 @dataclass(frozen=True)
-class Amounts:
+class NumberScale:
     """Numbers or dates. `bins` know the codes that stand for no amount, such as 999."""
 
     notation: Notation
@@ -43,7 +43,7 @@ class Ranks:
 
 
 # A scale gives each value its place on a line, or NaN if it is outside the order.
-Scale = Amounts | Ranks
+Scale = NumberScale | Ranks
 
 
 def find_scales(subject: Subject, options: MineOptions) -> dict[str, Scale]:
@@ -84,11 +84,11 @@ def _find_scale(column: Column, subject: Subject, choice: Choice) -> Scale | Non
     recipe = subject.recipe
     if column.name in subject.unbinned:
         bins = recipe.bins[column.name]
-        return Amounts(bins.notation, bins)
+        return NumberScale(bins.notation, bins)
     if column.name in recipe.ranked:
         return Ranks(column.domain[: recipe.ranked[column.name]])
     profile = Profile(column, choice.notation)
     if choice.category or choice.hierarchy or not profile.measure or holds_codes(profile):
         return None
     has_middle = np.isfinite(profile.measure.values).sum() > 2
-    return Amounts(profile.measure.notation) if has_middle else None
+    return NumberScale(profile.measure.notation) if has_middle else None

@@ -8,7 +8,7 @@ from dilute.api.optimize.building import shuffled, unshuffled
 from dilute.api.optimize.result import Result
 from dilute.api.optimize.search import Search
 from dilute.api.optimize.warm_start import WarmStart
-from dilute.audits.crowds import Groups
+from dilute.audits.crowds import GroupFigures
 from dilute.audits.quick import quick_figures
 from dilute.audits.wording import percent
 from dilute.problem.constraints import HideColumn, HideFirst, Ranges
@@ -44,7 +44,7 @@ def check(
     if stated := manifest.groups:
         people = np.arange(len(widened)) if prepared.people is None else prepared.people
         secrets = prepared.table.select(stated.sensitive)
-        groups = Groups.of(widened.select(stated.quasi), secrets, people)
+        groups = GroupFigures.of(widened.select(stated.quasi), secrets, people)
     return Result(
         cells=sum(int(column.known.sum()) for column in prepared.table.columns),
         hidden_cells=best.hidden_cells,

@@ -14,7 +14,7 @@ from pandas import DataFrame
 
 from dilute.api.optimize.summary import findings
 from dilute.api.optimize.warm_start import WarmStart
-from dilute.audits.crowds import Groups
+from dilute.audits.crowds import GroupFigures
 from dilute.audits.quick import QuickFigures
 from dilute.options.keywords import AuditKeywords
 from dilute.options.optimize import OptimizeOptions
@@ -65,7 +65,7 @@ class Result:
     bound: float
     bound_is_trivial: bool
     stopped: str
-    groups: Groups | None
+    groups: GroupFigures | None
     requirements: tuple[Requirement, ...]
     glance: QuickFigures
     phases: tuple[Phase, ...]

@@ -21,7 +21,7 @@ _MOST_SECONDS = 600  # without a time limit
 _REPORT_SHARE, _MOST_REPORT_SECONDS = 0.2, 30  # of the time limit
 _HURRIED_REPORT_SECONDS = 1.0  # after Ctrl-C, or when the time is up
 _RENDERING = 0.15  # seconds
-_FINISHING, _FINISHING_PER_CELL = 0.4, 4.5e-7  # seconds to check and write: 4.5 at a million x 11
+_FINISHING, _FINISHING_PER_CELL = 0.4, 5.5e-7  # seconds to check and write: 6 at a million x 11
 _POLL_SECONDS = 0.1  # on Windows, Ctrl-C does not end a wait
 
 _Outcome = TypeVar("_Outcome")

@@ -16,7 +16,7 @@ from dilute.problem.implications import none
 from dilute.problem.problem import Problem
 from dilute.solver.bounds import relaxation
 from dilute.solver.bounds.row_search import MOST_COLUMNS, Effort
-from dilute.solver.bounds.sweep import Sweep, visit_rows
+from dilute.solver.bounds.sweep import ExactSweep, visit_rows
 from dilute.solver.cut_pool import CutPool
 from dilute.solver.local_search.annealing import Annealing
 from dilute.solver.local_search.search import LocalSearch
@@ -114,7 +114,7 @@ def _anneal(
     return search
 
 
-def prove(sweep: Sweep, clock: Clock, params: BoundParams) -> float:
+def prove(sweep: ExactSweep, clock: Clock, params: BoundParams) -> float:
     """The bound at the base prices. Rows get slack if time is short, which only raises it."""
     cuts, rows = sweep.cuts, len(sweep.rows.place)
     cuts.stiffness[:] = 0
@@ -134,7 +134,7 @@ def prove(sweep: Sweep, clock: Clock, params: BoundParams) -> float:
     return total + _ROUNDING * (abs(total) + float(cuts.base_price.sum() * sweep.rows.copies.sum()))
 
 
-def _time_for_a_sweep(sweep: Sweep, clock: Clock, effort: Effort) -> float:
+def _time_for_a_sweep(sweep: ExactSweep, clock: Clock, effort: Effort) -> float:
     """Judged by the leading rows, as the order is random."""
     rows, trial, done = len(sweep.rows.place), clock.part(0.02), 0
     while done == 0 or (trial.left and done < rows):
@@ -142,7 +142,7 @@ def _time_for_a_sweep(sweep: Sweep, clock: Clock, effort: Effort) -> float:
     return (clock.now - trial.start) * rows / done
 
 
-def learn(sweep: Sweep, sizes: Floats, clock: Clock, params: BoundParams) -> None:
+def learn(sweep: ExactSweep, sizes: Floats, clock: Clock, params: BoundParams) -> None:
     """Move the prices and discounts against exact rows, until only the proof's time is left."""
     cuts, rows, lines = sweep.cuts, len(sweep.rows.place), sweep.cuts.hull
     unit_stiffness = sweep.unit / sizes / lines.scale**2
@@ -170,7 +170,12 @@ def learn(sweep: Sweep, sizes: Floats, clock: Clock, params: BoundParams) -> Non
 
 
 def _visit(
-    sweep: Sweep, first: int, end: int, clock: Clock, effort: Effort, discount_step: float = 0.0
+    sweep: ExactSweep,
+    first: int,
+    end: int,
+    clock: Clock,
+    effort: Effort,
+    discount_step: float = 0.0,
 ) -> tuple[int, float]:
     reached, earned, steps = visit_rows(sweep, first, end, _STEPS_PER_CALL, effort, discount_step)
     clock.spend(_PER_CALL + _PER_STEP * steps)

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from dilute.problem.problem import Problem
-from dilute.solver.bounds.row_search import HitCosts, Row
-from dilute.solver.bounds.sweep import Cuts, Rows, Solutions, Sweep
+from dilute.solver.bounds.row_search import HitCosts, RowTerms
+from dilute.solver.bounds.sweep import DistinctRows, ExactSweep, PricedHulls, Solutions
 from dilute.solver.linearisation import Hull, hull
 from mining.apriori import stack
 from mining.blocks import NONE, Blocks, pack, unpack
@@ -67,7 +67,7 @@ def row_kinds(problem: Problem) -> Ints:
     return np.asarray(frame.groupby(list(frame), sort=False).ngroup(), np.int64)
 
 
-def lay_out(problem: Problem, kinds: Ints, implications: Codes, prices: Floats) -> Sweep:
+def lay_out(problem: Problem, kinds: Ints, implications: Codes, prices: Floats) -> ExactSweep:
     """`prices` are those of `hull_lines`. The columns of the costliest cuts are decided first."""
     original, (lines, counts) = problem.original, hull_of(problem, implications)
     padded = stack([implications, np.empty((0, 4), np.int32)])
@@ -81,23 +81,25 @@ def lay_out(problem: Problem, kinds: Ints, implications: Codes, prices: Floats) 
     ranged = np.isin(columns, list(problem.formulation.ordered))
     ceilings = problem.cell_ceilings(problem.scores) if ranged.any() else np.empty((0, 0))
     cells = original.sup, _options(problem), ranged, ceilings, problem.scores
-    rows = Rows(places, copies, descriptors, columns, *cells)
+    rows = DistinctRows(places, copies, descriptors, columns, *cells)
     costs, slots = _hit_costs(starts, renumbered)
     admits, in_columns = _incidence(starts, renumbered)
     base_price = prices / lines.scale
     movable = (lines.discount > 0) & (lines.discount < 1)
     gain = movable / np.maximum(lines.discount * counts[:, MISSES], 1)
     decision, zeros = renumbered[:, 0].copy(), np.zeros((5, len(prices)))
-    cuts = Cuts(lines, decision, in_columns, slots, admits, base_price, gain, *zeros)
+    cuts = PricedHulls(lines, decision, in_columns, slots, admits, base_price, gain, *zeros)
     nothing = Solutions(np.empty((0, 0), np.bool_), np.empty(0, np.int64), np.empty(0, np.float32))
     matches = np.empty((4, admits.shape[1]), np.uint64)
     unit = problem.objective.typical_score * (float(problem.scores.weights.mean()) or 1.0)
-    return Sweep(rows, cuts, costs, nothing, Row.empty(starts, len(prices)), matches, unit)
+    return ExactSweep(
+        rows, cuts, costs, nothing, RowTerms.empty(starts, len(prices)), matches, unit
+    )
 
 
 def starting_at(
-    release: Blocks, sweep: Sweep, problem: Problem, kinds: Ints, implications: Codes
-) -> Sweep:
+    release: Blocks, sweep: ExactSweep, problem: Problem, kinds: Ints, implications: Codes
+) -> ExactSweep:
     """Make ready to learn, with each row as the first of its kind is in `release`."""
     rows, cuts, (lines, before) = sweep.rows, sweep.cuts, hull_of(problem, implications)
     members = unpack(release.sup, release.rows)[:, rows.place]

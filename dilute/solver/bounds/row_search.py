@@ -37,7 +37,7 @@ class Effort(NamedTuple):
     most_nodes: int  # beside those of one descent for each option of the decision
 
 
-class Row(NamedTuple):
+class RowTerms(NamedTuple):
     """The row to be solved, and room for its search."""
 
     scores: Floats  # [descriptor]: for hiding its cell with that decoy
@@ -57,7 +57,7 @@ class Row(NamedTuple):
     taken: Flags  # [descriptor]: the members in the best solution found
 
     @classmethod
-    def empty(cls, starts: Ints, most_misses: int) -> Row:
+    def empty(cls, starts: Ints, most_misses: int) -> RowTerms:
         size, columns = starts[-1], len(starts) - 1
         return cls(
             np.empty(size),
@@ -79,7 +79,7 @@ class Row(NamedTuple):
 
 
 @inline
-def solve_row(costs: HitCosts, row: Row, misses: int, effort: Effort) -> tuple[float, int]:
+def solve_row(costs: HitCosts, row: RowTerms, misses: int, effort: Effort) -> tuple[float, int]:
     """A bound on the row, and the nodes used. Sets `taken`."""
     first, found, bound, nodes = costs.starts[-2], NO_DECOY, NO_DECOY, 0
     for turn in range(first - 1, costs.starts[-1]):
@@ -94,7 +94,7 @@ def solve_row(costs: HitCosts, row: Row, misses: int, effort: Effort) -> tuple[f
 
 
 @inline
-def _start(costs: HitCosts, row: Row, decoy: int) -> tuple[int, int]:
+def _start(costs: HitCosts, row: RowTerms, decoy: int) -> tuple[int, int]:
     """Charge the row for its original values. Return how many decisions and members it has."""
     padding, decisions, members = costs.starts[-2], 0, 1
     for value in range(padding, costs.starts[-1]):
@@ -119,7 +119,13 @@ def _start(costs: HitCosts, row: Row, decoy: int) -> tuple[int, int]:
 
 @inline
 def _charge(
-    costs: HitCosts, row: Row, value: int, decisions: int, members: int, first: int, gains: Floats
+    costs: HitCosts,
+    row: RowTerms,
+    value: int,
+    decisions: int,
+    members: int,
+    first: int,
+    gains: Floats,
 ) -> None:
     """Take from each gain, from `first` on, the hits that it makes with `value` and a member."""
     for decision in range(decisions):
@@ -133,7 +139,7 @@ def _charge(
 
 
 @inline
-def _share_rewards(row: Row, misses: int, decoy: int) -> None:
+def _share_rewards(row: RowTerms, misses: int, decoy: int) -> None:
     for column in range(len(row.path)):
         row.shares[0, column] = row.misses_in[column, -1] = 0
     for miss in range(misses):
@@ -150,7 +156,7 @@ def _share_rewards(row: Row, misses: int, decoy: int) -> None:
 
 
 @inline
-def _bound_options(costs: HitCosts, row: Row, depth: int) -> None:
+def _bound_options(costs: HitCosts, row: RowTerms, depth: int) -> None:
     """Each later cell takes its best option as if the others were shown."""
     gains, rest = row.gains[depth], row.earned[depth]
     for column in range(depth + 1, len(row.path) - 1):
@@ -164,7 +170,7 @@ def _bound_options(costs: HitCosts, row: Row, depth: int) -> None:
 
 
 @inline
-def _descend(costs: HitCosts, row: Row, depth: int, decisions: int, members: int) -> None:
+def _descend(costs: HitCosts, row: RowTerms, depth: int, decisions: int, members: int) -> None:
     """Give the cell at this depth its option. Showing it earns the rewards that that completes."""
     decoy, below, first = row.path[depth], depth + 1, costs.starts[depth + 1]
     for value in range(np.uint64(first), np.uint64(costs.starts[-2])):
@@ -193,7 +199,7 @@ def _descend(costs: HitCosts, row: Row, depth: int, decisions: int, members: int
 
 
 @inline
-def _keep_path(row: Row) -> None:
+def _keep_path(row: RowTerms) -> None:
     for value in range(len(row.taken)):
         row.taken[value] = row.original[value]
     for decoy in row.path:
@@ -203,7 +209,7 @@ def _keep_path(row: Row) -> None:
 
 @inline
 def _search(
-    costs: HitCosts, row: Row, decisions: int, members: int, found: float, effort: Effort
+    costs: HitCosts, row: RowTerms, decisions: int, members: int, found: float, effort: Effort
 ) -> tuple[float, float, int]:
     """The best value found, if above `found`; a bound on what is left open; the nodes used."""
     starts, last, left_open = costs.starts, len(row.path) - 2, NO_DECOY

@@ -11,14 +11,14 @@ import numpy as np
 
 from dilute.problem.scores import Scores, cell_score
 from dilute.solver.bits import ONE, bit, fill, narrow
-from dilute.solver.bounds.row_search import NO_DECOY, Effort, HitCosts, Row, solve_row
+from dilute.solver.bounds.row_search import NO_DECOY, Effort, HitCosts, RowTerms, solve_row
 from dilute.solver.linearisation import Hull
 from mining.compiled import Bits, Flags, Floats, Ints, Reals, entry, inline, lowest_bit
 
 _LEAST_PACE = 0.3  # of a discount at 0, against one at 1; most belong at 0, and should rest there
 
 
-class Rows(NamedTuple):
+class DistinctRows(NamedTuple):
     """The distinct rows. Bit sets and scores go by the table's own numbers."""
 
     place: Ints  # [row]: in the table
@@ -32,7 +32,7 @@ class Rows(NamedTuple):
     scores: Scores
 
 
-class Cuts(NamedTuple):
+class PricedHulls(NamedTuple):
     hull: Hull
     decision: Ints
     columns: Bits  # of the condition
@@ -55,19 +55,19 @@ class Solutions(NamedTuple):
     changes: Reals  # [miss of the original]: its discount less the hull's
 
 
-class Sweep(NamedTuple):
-    rows: Rows
-    cuts: Cuts
+class ExactSweep(NamedTuple):
+    rows: DistinctRows
+    cuts: PricedHulls
     costs: HitCosts
     solutions: Solutions
-    row: Row
+    row: RowTerms
     matches: Bits  # room for four bit sets of cuts
     unit: float  # a typical cell's score
 
 
 @entry
 def visit_rows(
-    sweep: Sweep, first: int, end: int, most_steps: int, effort: Effort, discount_step: float
+    sweep: ExactSweep, first: int, end: int, most_steps: int, effort: Effort, discount_step: float
 ) -> tuple[int, float, int]:
     """Return the next row, the sum of the bounds and the steps. A step of 0 changes nothing."""
     for cut in range(len(sweep.cuts.price)):
@@ -86,7 +86,7 @@ def visit_rows(
 
 
 @inline
-def _reprice(sweep: Sweep, cut: int) -> None:
+def _reprice(sweep: ExactSweep, cut: int) -> None:
     cuts = sweep.cuts
     cuts.price[cut] = max(cuts.base_price[cut] + cuts.stiffness[cut] * cuts.excess[cut], 0.0)
     for k in range(3):
@@ -95,7 +95,7 @@ def _reprice(sweep: Sweep, cut: int) -> None:
 
 
 @inline
-def _load(rows: Rows, starts: Ints, index: int, row: Row) -> None:
+def _load(rows: DistinctRows, starts: Ints, index: int, row: RowTerms) -> None:
     """An option earns the best of its sets: all ranges, or those in which it is the likeliest."""
     word, place, scores = index >> 6, index & 63, rows.scores
     for column in range(len(starts) - 1):
@@ -120,7 +120,7 @@ def _load(rows: Rows, starts: Ints, index: int, row: Row) -> None:
 
 
 @inline
-def _list_misses(sweep: Sweep, index: int) -> int:
+def _list_misses(sweep: ExactSweep, index: int) -> int:
     """Find the cuts that the original row is a miss of, and give the search those that pay."""
     _, cuts, costs, solutions, row, matches, _ = sweep
     missed, listed, learns = matches[0], 0, len(solutions.first_miss) > 0
@@ -147,7 +147,7 @@ def _list_misses(sweep: Sweep, index: int) -> int:
 
 
 @inline
-def _match(sweep: Sweep, members: Flags, hits: Bits) -> np.uint64:
+def _match(sweep: ExactSweep, members: Flags, hits: Bits) -> np.uint64:
     """Fill in the cuts that a row with these members hits. Return its columns with a decoy."""
     starts, cell, hidden = sweep.costs.starts, sweep.matches[3], np.uint64(0)
     fill(hits)
@@ -164,7 +164,7 @@ def _match(sweep: Sweep, members: Flags, hits: Bits) -> np.uint64:
 
 
 @inline
-def _adopt(sweep: Sweep, index: int, discount_step: float) -> int:
+def _adopt(sweep: ExactSweep, index: int, discount_step: float) -> int:
     """Replace the row's last solution by the one just found. Return the steps that took."""
     rows, cuts, _, solutions, row, matches, _ = sweep
     old, new, copies = solutions.members[index], row.taken, rows.copies[index]

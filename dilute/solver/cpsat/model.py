@@ -14,7 +14,7 @@ from dilute.problem import implications
 from dilute.problem.problem import TOLERANCE, Problem, Solution
 from dilute.solver.cpsat.constraints import Constraints
 from dilute.solver.cpsat.cuts import Cuts
-from dilute.solver.cpsat.objective import Objective
+from dilute.solver.cpsat.objective import ModelObjective
 from dilute.solver.cpsat.variables import Cell, Decoys, Variables
 from dilute.solver.params import CpSatParams
 from mining.blocks import Blocks
@@ -63,7 +63,7 @@ class Model:
         self._cuts.keep_certain(problem.certain)
         self._constraints = Constraints(self._variables, incumbent.release)
         steps = self._constraints.met + (more_steps(self._variables) if more_steps else [])
-        self._objective = Objective(self._variables, incumbent.scores, steps)
+        self._objective = ModelObjective(self._variables, incumbent.scores, steps)
 
     def solve(self, watched: Codes, clock: Clock, seed: int, workers: int) -> ModelResult:
         """Solve, check the answer, cut off what it broke, and repeat. `watched` are cut at once."""

@@ -14,7 +14,7 @@ from dilute.solver.cpsat.variables import Variables
 _FINE_SCALE = 10**5  # turns fractional scores into integers
 
 
-class Objective:
+class ModelObjective:
     """Its values are read as gains over the release that the variables are hinted with."""
 
     def __init__(self, variables: Variables, scores: Scores, met: Sequence[int]) -> None:

@@ -133,7 +133,7 @@ def added_shortfall(demands: Demands) -> int:
 
 
 @inline
-def settle_demands(demands: Demands, commit: bool) -> None:
+def finish_demands(demands: Demands, commit: bool) -> None:
     for column in range(len(demands.counted)):
         demands.counted[column] += commit * demands.changes[column]
         demands.changes[column] = 0

@@ -186,7 +186,7 @@ def added_penalty(matches: Matches) -> float:
 
 
 @inline
-def settle_changes(matches: Matches, commit: bool) -> None:
+def finish_changes(matches: Matches, commit: bool) -> None:
     for word in range(len(matches.changed)):
         while matches.changed[word]:
             cut = word * 64 + lowest_bit(matches.changed[word])

@@ -31,7 +31,7 @@ _DECOY_PERCENT = 15
 _USELESS = 1e6
 
 
-class Mover(NamedTuple):
+class GroupMover(NamedTuple):
     population: Population
     labelling: Labelling
     neighbours: Neighbours
@@ -45,7 +45,7 @@ class Mover(NamedTuple):
 
 
 @inline
-def propose(mover: Mover, row: int) -> tuple[bool, int]:
+def propose(mover: GroupMover, row: int) -> tuple[bool, int]:
     """Start a trial at a row. Return whether all groups are valid after it, and the steps taken."""
     population, labelling, _, partition, trial, random = mover[:6]
     group, tries = partition.group_of[row], 1 << (1 + draw(random, 4))
@@ -74,7 +74,7 @@ def propose(mover: Mover, row: int) -> tuple[bool, int]:
 
 
 @inline
-def _choose_leavers(mover: Mover, row: int) -> int:
+def _choose_leavers(mover: GroupMover, row: int) -> int:
     """List them and return their number. A crowd leaves rarely, as each of it gets its turn."""
     population, labelling, _, partition, _, random = mover[:6]
     group, cells = partition.group_of[row], population.cells[population.kind[row]]
@@ -101,7 +101,7 @@ def _choose_leavers(mover: Mover, row: int) -> int:
 
 
 @inline
-def _choose_target(mover: Mover, row: int) -> int:
+def _choose_target(mover: GroupMover, row: int) -> int:
     """The group for all leavers, or NOBODY if each is to find its own."""
     partition, dice = mover.partition, draw(mover.random, 100)
     if dice < _APART_PERCENT:
@@ -118,7 +118,7 @@ def _choose_target(mover: Mover, row: int) -> int:
 
 
 @inline
-def _change_decoys(mover: Mover, group: int) -> None:
+def _change_decoys(mover: GroupMover, group: int) -> None:
     """Drop a column's decoys, or add one, or both."""
     labelling, partition, random = mover.labelling, mover.partition, mover.random
     column, dice = draw(random, len(labelling.sizes)), draw(random, 3)
@@ -133,7 +133,7 @@ def _change_decoys(mover: Mover, group: int) -> None:
 
 
 @inline
-def _invalid_group(mover: Mover) -> tuple[int, int]:
+def _invalid_group(mover: GroupMover) -> tuple[int, int]:
     """A touched group that lacks something, and the sensitive column in which it does, or -1."""
     population, partition, trial = mover.population, mover.partition, mover.trial
     for group in trial.groups[: trial.counts[GROUPS]]:
@@ -145,7 +145,7 @@ def _invalid_group(mover: Mover) -> tuple[int, int]:
 
 
 @inline
-def _best_group(mover: Mover, row: int, tries: int) -> int:
+def _best_group(mover: GroupMover, row: int, tries: int) -> int:
     """The group of a neighbour that the row can join most cheaply."""
     group_of, best, least = mover.partition.group_of, NOBODY, _USELESS
     for _ in range(tries):
@@ -158,7 +158,7 @@ def _best_group(mover: Mover, row: int, tries: int) -> int:
 
 
 @inline
-def _best_row(mover: Mover, group: int, column: int, tries: int) -> int:
+def _best_row(mover: GroupMover, group: int, column: int, tries: int) -> int:
     """A row to fill a group: a member's neighbour, or one from a group that has just changed."""
     population, _, neighbours, partition, trial, random = mover[:6]
     best, least = NOBODY, _USELESS
@@ -194,7 +194,7 @@ def _seems_needed(population: Population, partition: Partition, row: int) -> boo
 
 
 @inline
-def _bits_to_join(mover: Mover, row: int, group: int) -> float:
+def _bits_to_join(mover: GroupMover, row: int, group: int) -> float:
     partition, cells = mover.partition, mover.population.cells[mover.population.kind[row]]
     for word in range(len(cells)):
         mover.label[word] = partition.union[group, word] | cells[word]
@@ -202,7 +202,7 @@ def _bits_to_join(mover: Mover, row: int, group: int) -> float:
 
 
 @inline
-def _bits_to_leave(mover: Mover, row: int) -> float:
+def _bits_to_leave(mover: GroupMover, row: int) -> float:
     partition, cells = mover.partition, mover.population.cells[mover.population.kind[row]]
     group = partition.group_of[row]
     copy_label(mover.label, partition.union[group])
@@ -215,7 +215,7 @@ def _bits_to_leave(mover: Mover, row: int) -> float:
 
 
 @inline
-def _bits_added(mover: Mover, group: int, step: int) -> float:
+def _bits_added(mover: GroupMover, group: int, step: int) -> float:
     """If the group had `step` more members, and `mover.label` were their union."""
     partition, label = mover.partition, mover.label
     for word in range(len(label)):

@@ -12,7 +12,7 @@ from dilute.solver.cut_pool import CutPool
 from dilute.solver.groups.demands import Demands, recount
 from dilute.solver.groups.layout import Grouping, Layout
 from dilute.solver.groups.matches import Matches
-from dilute.solver.groups.moves import Mover
+from dilute.solver.groups.moves import GroupMover
 from dilute.solver.groups.neighbours import Neighbours
 from dilute.solver.groups.partition import Partition
 from dilute.solver.groups.start import first_groups
@@ -62,7 +62,7 @@ class GroupSearch(PricedSearch):
         group_of, labels = start or (first_groups(self.layout), None)
         partition = Partition.of(population, labelling, group_of, labels, self.rng)
         weights = labelling.weights[labelling.weights > 0]
-        self._mover = Mover(
+        self._mover = GroupMover(
             population,
             labelling,
             self._neighbours,

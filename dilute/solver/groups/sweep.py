@@ -6,17 +6,17 @@ import math
 from typing import NamedTuple
 
 from dilute.solver.bits import draw
-from dilute.solver.groups.demands import Demands, added_shortfall, settle_demands, tally_demands
+from dilute.solver.groups.demands import Demands, added_shortfall, finish_demands, tally_demands
 from dilute.solver.groups.labels import copy_label, same_label, width
 from dilute.solver.groups.matches import (
     Matches,
     added_penalty,
+    finish_changes,
     match_label,
-    settle_changes,
     tally,
     tally_decision,
 )
-from dilute.solver.groups.moves import Mover, propose
+from dilute.solver.groups.moves import GroupMover, propose
 from dilute.solver.groups.partition import NOBODY, is_widened
 from dilute.solver.groups.trial import GROUPS, ROWS, added_bits, close, take_back
 from mining.compiled import Codes, Flags, Floats, entry, inline
@@ -27,14 +27,14 @@ _MOST_TRIALS = 8  # at a row of a burdened group
 
 
 class Sweep(NamedTuple):
-    mover: Mover
+    mover: GroupMover
     matches: Matches
     demands: Demands
     widened: Flags  # [group]
     burdens: Floats  # [group]: the penalties that would go if its rows were not widened
     usual_burden: float  # a row gets a trial for each of these that its group bears
     temperature: float
-    push: float  # the cost of each cell that the demands lack
+    shortfall_penalty: float  # the cost of each cell that the demands lack
 
 
 @entry
@@ -69,10 +69,12 @@ def _try_change(state: Sweep, row: int) -> int:
     accepted &= demands.any_needs or allowance + most_relief > 0
     if accepted:
         faults, priced_steps = _tally_trial(state)
-        cost = added_penalty(matches) + state.push * (faults + added_shortfall(demands))
+        cost = added_penalty(matches) + state.shortfall_penalty * (
+            faults + added_shortfall(demands)
+        )
         accepted, steps = cost < allowance, steps + priced_steps
-        settle_changes(matches, accepted)
-        settle_demands(demands, accepted)
+        finish_changes(matches, accepted)
+        finish_demands(demands, accepted)
     if accepted:
         for slot, group in enumerate(touched):
             state.widened[group] = is_widened(labelling, partition, group)
@@ -134,8 +136,8 @@ def _weigh(state: Sweep, group: int) -> int:
             if width(labelling, partition.label[group], column) > 1:
                 deduced += state.demands.deduced[row, column]
         row = partition.following[row]
-    state.burdens[group] = max(-added_penalty(matches), 0.0) + state.push * deduced
-    settle_changes(matches, False)
+    state.burdens[group] = max(-added_penalty(matches), 0.0) + state.shortfall_penalty * deduced
+    finish_changes(matches, False)
     return steps
 
 

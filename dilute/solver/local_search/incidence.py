@@ -20,7 +20,7 @@ from mining.compiled import Bits, Codes, Ints, Octets, Reals, entry, inline
 NO, MAYBE, SURE = range(3)  # whether a row has an outcome
 
 # An entry holds a cut and two of its other descriptors, so that one load does for most rules.
-_FIELD, _MASK = np.uint64(20), np.uint64(2**20 - 1)
+_FIELD, _MASK = np.uint64(21), np.uint64(2**21 - 1)  # enough for 1,000 columns of 2,000 values
 _NOTHING = np.float32(0)
 
 

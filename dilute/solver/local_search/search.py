@@ -16,7 +16,7 @@ from dilute.solver.local_search.incidence import Incidence
 from dilute.solver.local_search.moves import Mover
 from dilute.solver.local_search.penalties import Penalties
 from dilute.solver.local_search.pricing import PricedSearch, Stage
-from dilute.solver.local_search.sweep import Candidate, Search, Visit, sweep
+from dilute.solver.local_search.sweep import CellSweep, Visit, WorkingRelease, sweep
 from dilute.solver.local_search.targets import Targets
 from dilute.solver.params import SearchParams
 from mining.blocks import Blocks
@@ -140,9 +140,11 @@ class LocalSearch(PricedSearch):
     ) -> Callable[[], float]:
         order, random = self.rng.permutation(len(hidden)), self.rng.integers(1, 2**63, 1, np.uint64)
         release, noise = self.release, self._noise
-        candidate = Candidate(release.inf, release.sup, hidden, order, random, noise, predicted)
+        candidate = WorkingRelease(
+            release.inf, release.sup, hidden, order, random, noise, predicted
+        )
         mover = Mover.empty(self._sets, self._incidence, penalties)
         given = self.scorer.scores, self._targets, candidate, stage.moves
-        search = Search(*given, mover, Visit.empty(mover))
+        search = CellSweep(*given, mover, Visit.empty(mover))
         skip, stretch.visited = stretch.visited, stretch.visited + visits
         return lambda: _PER_SWEEP_STEP * sweep(search, stretch.first, stretch.size, skip, visits)

@@ -25,7 +25,7 @@ _FREE, _STAY, _HIDE, _SHOW = range(4)  # what a visit demands of a cell
 _STEPS_PER_CELL, _STEPS_PER_VALUE = 25, 6
 
 
-class Candidate(NamedTuple):
+class WorkingRelease(NamedTuple):
     """The release being searched, and one thread's random state."""
 
     inf: Bits
@@ -62,17 +62,17 @@ class Visit(NamedTuple):
         return cls(mover.row.member.copy(), was_hidden, demand, np.zeros(len(demand)))
 
 
-class Search(NamedTuple):
+class CellSweep(NamedTuple):
     scores: Scores
     targets: Targets
-    candidate: Candidate
+    candidate: WorkingRelease
     moves: Moves
     mover: Mover
     visit: Visit
 
 
 @entry
-def sweep(search: Search, first: int, size: int, skip: int, visits: int) -> int:
+def sweep(search: CellSweep, first: int, size: int, skip: int, visits: int) -> int:
     """Go round `size` rows from `first`, past `skip` of them. Return the steps that took."""
     row = search.mover.row
     for cut in range(len(search.mover.penalties.lines)):
@@ -84,7 +84,7 @@ def sweep(search: Search, first: int, size: int, skip: int, visits: int) -> int:
 
 
 @inline
-def _visit(search: Search, index: int) -> None:
+def _visit(search: CellSweep, index: int) -> None:
     """A kick forces a change that no cell would make alone, and is undone unless the row gains."""
     candidate, moves = search.candidate, search.moves
     _begin(search, index)
@@ -105,7 +105,7 @@ def _visit(search: Search, index: int) -> None:
 
 
 @inline
-def _begin(search: Search, index: int) -> None:
+def _begin(search: CellSweep, index: int) -> None:
     _, targets, candidate, moves, mover, visit = search
     sets, row, order = mover.sets, mover.row, candidate.order
     load(sets, candidate.sup, index, row)
@@ -124,7 +124,7 @@ def _begin(search: Search, index: int) -> None:
 
 
 @inline
-def _put_back(search: Search, index: int, demand: int) -> float:
+def _put_back(search: CellSweep, index: int, demand: int) -> float:
     """Show the cells that are to be shown or, given `_FREE`, undo the whole visit."""
     mover, visit, cost = search.mover, search.visit, 0.0
     for column in range(len(visit.demand)):
@@ -135,17 +135,17 @@ def _put_back(search: Search, index: int, demand: int) -> float:
 
 
 @inline
-def _noise(candidate: Candidate) -> float:
+def _noise(candidate: WorkingRelease) -> float:
     return float(candidate.noise[draw(candidate.random, len(candidate.noise))])
 
 
 @inline
-def _row_reward(search: Search, index: int, hidden: int) -> float:
+def _row_reward(search: CellSweep, index: int, hidden: int) -> float:
     return row_reward(search.targets, search.moves.rewards, search.scores.per_row, index, hidden)
 
 
 @inline
-def _row_worth(search: Search, index: int) -> float:
+def _row_worth(search: CellSweep, index: int) -> float:
     row, total, hidden = search.mover.row, 0.0, 0
     for column in range(len(row.decoys)):
         if row.decoys[column]:
@@ -157,7 +157,7 @@ def _row_worth(search: Search, index: int) -> float:
 
 
 @inline
-def _kick_to_hide(search: Search) -> None:
+def _kick_to_hide(search: CellSweep) -> None:
     """Hide a cell first and at any cost: the others may gain from the misses that go with it."""
     order, demand = search.candidate.order, search.visit.demand
     start = draw(search.candidate.random, len(order))
@@ -170,7 +170,7 @@ def _kick_to_hide(search: Search) -> None:
 
 
 @inline
-def _kick_to_show(search: Search, index: int) -> None:
+def _kick_to_show(search: CellSweep, index: int) -> None:
     """Show all the cells of a lost miss, which none of them would gain by doing alone."""
     mover, demand = search.mover, search.visit.demand
     cut, outcome = draw_lost_miss(mover, index, search.candidate.random)
@@ -185,7 +185,7 @@ def _kick_to_show(search: Search, index: int) -> None:
 
 
 @inline
-def _let_cells_choose(search: Search, index: int, temperature: float) -> float:
+def _let_cells_choose(search: CellSweep, index: int, temperature: float) -> float:
     """Each cell in turn takes its best set, given the others. Return what the changes cost."""
     mover, demand, hidden, cost = search.mover, search.visit.demand, 0, 0.0
     for column in range(len(demand)):
@@ -203,7 +203,7 @@ def _let_cells_choose(search: Search, index: int, temperature: float) -> float:
 
 @inline
 def _prefers_decoys(
-    search: Search, index: int, column: int, hidden_beside: int, temperature: float
+    search: CellSweep, index: int, column: int, hidden_beside: int, temperature: float
 ) -> bool:
     scores, _, candidate, moves, mover, visit = search
     sets, row = mover.sets, mover.row
@@ -220,7 +220,7 @@ def _prefers_decoys(
 
 
 @inline
-def _store(search: Search, index: int) -> None:
+def _store(search: CellSweep, index: int) -> None:
     _, _, candidate, _, mover, visit = search
     word, row_bit, row = np.uint64(index >> 6), ONE << np.uint64(index & 63), mover.row
     for value in range(len(row.allowed)):

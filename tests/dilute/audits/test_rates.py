@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from dilute.audits.rates import Scores, pooled_rate
+from dilute.audits.rates import Credits, pooled_rate
 from dilute.audits.wording import percent
 
 
 def scores(right, total, copies=1):
     credit = (np.arange(total) < right).astype(float)
-    return Scores(
+    return Credits(
         np.repeat(credit, copies), np.arange(total).repeat(copies), np.arange(total * copies)
     )
 

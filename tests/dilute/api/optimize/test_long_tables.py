@@ -1,4 +1,4 @@
-"""Tables long enough to be rehearsed on samples of samples, and shared between two threads.
+"""Tables long enough to be warmed up on samples of samples, and shared between two threads.
 
 Copies of a valid release are a valid release of as many copies of its table: that is the standard.
 """
