@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from experiments.output import parser, print_table
-from experiments.runs import benchmarks, optimize
+from experiments.runs import FailedError, benchmarks, optimize
 
 NOISE = 0.15
 HEADINGS = ("table", "objective", "limit, s", "took, s", "GB", "rules", "hidden", "bound")
@@ -63,7 +63,7 @@ def cases(shared: Path):
     yield "ranges of 500 in 2,000", lambda: planted(100_000, [3, 3, 2000, 4], 2), ranges
     short = {"objective": "cells", "time_limit": 10}
     made = short | {"decision": "d", "as_is": True, "support": 0.02}
-    wide = made | {"support": 0.05}
+    wide = made | {"support": 0.05, "time_limit": 30}
     yield "100 columns", lambda: planted(5000, [3] * 99, 2), wide
     yield "20 decisions", lambda: planted(20_000, [5, 4, *[6] * 8], 20), made
     yield "500 values", lambda: planted(20_000, [3, 3, 500, *[4] * 7], 2), made
@@ -72,34 +72,37 @@ def cases(shared: Path):
         yield f"{name}, length {length}", lambda name=name: read(name), options
 
 
+def line(name: str, frame: pd.DataFrame, options: dict, folder: Path) -> list[object]:
+    frame.to_csv(table := folder / "table.csv", index=False)
+    distinct = f" ({1 - frame.duplicated().mean():.0%} distinct)" if "rows" in name else ""
+    asked = [name + distinct, options["objective"], options["time_limit"]]
+    try:
+        done = optimize(table, folder / "release.csv", seed=0, **options)
+    except FailedError:
+        return [*asked, "refused", "", "", "", ""]
+    result = done.result
+    gap = result["bound"] / max(result["objective"], 1) - 1
+    return [
+        *asked,
+        f"{done.seconds:.1f}",
+        f"{done.gigabytes:.2f}",
+        result["rules"],
+        f"{result['hidden_cells'] / result['cells']:.1%}",
+        "none" if result["bound_is_trivial"] else f"+{gap:.0%}",
+    ]
+
+
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--only", default="", help="run the cases whose line contains this")
-    given, lines = arguments.parse_args(), []
+    given = arguments.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        table, release = Path(folder) / "table.csv", Path(folder) / "release.csv"
-        for name, make, options in cases(given.shared):
-            if given.only not in f"{name} {options['objective']} {options['time_limit']}":
-                continue
-            frame = make()
-            frame.to_csv(table, index=False)
-            done = optimize(table, release, seed=0, **options)
-            result = done.result
-            distinct = f" ({1 - frame.duplicated().mean():.0%} distinct)" if "rows" in name else ""
-            gap = result["bound"] / max(result["objective"], 1) - 1
-            lines.append(
-                [
-                    name + distinct,
-                    options["objective"],
-                    options["time_limit"],
-                    f"{done.seconds:.1f}",
-                    f"{done.gigabytes:.2f}",
-                    result["rules"],
-                    f"{result['hidden_cells'] / result['cells']:.1%}",
-                    "none" if result["bound_is_trivial"] else f"+{gap:.0%}",
-                ]
-            )
-    print_table(HEADINGS, lines)
+        lines = (
+            line(name, make(), options, Path(folder))
+            for name, make, options in cases(given.shared)
+            if given.only in f"{name} {options['objective']} {options['time_limit']}"
+        )
+        print_table(HEADINGS, lines)
 
 
 if __name__ == "__main__":

@@ -6,11 +6,12 @@ telco-churn, as published, on which nothing was tuned.
 
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import dilute
 from experiments.output import parser, print_table
-from experiments.runs import run
+from experiments.runs import FailedError, run
 
 SMALL = Path(__file__).parents[1] / "models" / "clinic.csv"
 LIMIT = 3
@@ -23,11 +24,10 @@ def jobs(table: Path, options: dict, column: str, quasi: list[str], folder: Path
     search = options | {"out": release, "force": True, "time_limit": LIMIT}
     for label, extra in {
         "cells": {"objective": "cells"},
-        "bits": {"objective": "bits"},
         "uncertainty": {},
-        "--hide, --min-per-row": {"hide": f"{column}=0.2", "min_per_row": 1, "objective": "cells"},
+        "--hide": {"hide": f"{column}=0.2", "objective": "cells"},
+        "--min-per-row, 6 s": {"min_per_row": 1, "objective": "cells", "time_limit": 6},
         "--keep-certain": {"keep_certain": True},
-        "--min-z": {"min_z": 4},
         "--budget 5": {"budget": 5},
         "--quasi": {"quasi": quasi},
         "--quasi, least": {"quasi": quasi, "objective": "least"},
@@ -55,9 +55,13 @@ def jobs(table: Path, options: dict, column: str, quasi: list[str], folder: Path
 
 def timed(words: tuple, options: dict) -> list[str]:
     """From Python second, so that it is warm apart from loading each kernel once."""
-    command = run(*words, json=True, **options)
+    try:
+        command = run(*words, json=True, **options)
+    except FailedError:
+        return ["refused", ""]
     started = time.monotonic()
-    getattr(dilute, words[0])(*words[1:], **options)
+    with suppress(dilute.RequirementError):
+        getattr(dilute, words[0])(*words[1:], **options)
     seconds = time.monotonic() - started
     result = command.result
     hidden = f" ({result['hidden_cells'] / result['cells']:.0%})" if words[0] == "optimize" else ""

@@ -179,6 +179,7 @@ class SolveParams:
     trial_share: float = 0.2  # of a short table's time, at most, for choosing between the two
     least_share: float = 0.1  # of the time; a shorter anneal would not beat the last one
     first_round_visits: int = 60_000  # of rows, without a time limit: about a third of a second
+    refitted_visits: int = 100_000  # instead, if scores are refitted: the reader needs them too
     first_round_sweeps: tuple[int, int] = (3, 150)  # but no fewer or more than these
     round_growth: float = 2.0
     converged_gain: float = 0.005  # gains about halve each round, so less than this is then left

@@ -190,5 +190,6 @@ def _improve_in_rounds(phases: Phases, clock: Clock) -> None:
 
 def _first_round_sweeps(phases: Phases) -> float:
     """Rows of a long table share their prices' lessons, so it needs fewer sweeps."""
-    params, rows = phases.params, phases.state.problem.original.rows
-    return float(np.clip(params.first_round_visits / rows, *params.first_round_sweeps))
+    params, problem = phases.params, phases.state.problem
+    visits = params.refitted_visits if problem.objective.refits else params.first_round_visits
+    return float(np.clip(visits / problem.original.rows, *params.first_round_sweeps))

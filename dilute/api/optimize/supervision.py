@@ -7,10 +7,11 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
+from math import inf
 from typing import TypeVar
 
 from dilute.api.compilation import Stopwatch
-from dilute.api.optimize.mining_cost import PASSES_TO_FINISH, seconds_for_a_pass
+from dilute.api.optimize.time_needed import PASSES_TO_FINISH, check_size, seconds_for_a_pass
 from dilute.clock import Clock, Until
 from dilute.errors import DiluteError
 from dilute.options.optimize import OptimizeOptions
@@ -22,6 +23,7 @@ _REPORT_SHARE, _MOST_REPORT_SECONDS = 0.2, 30  # of the time limit
 _HURRIED_REPORT_SECONDS = 1.0  # after Ctrl-C, or when the time is up
 _RENDERING = 0.15  # seconds
 _FINISHING, _FINISHING_PER_CELL = 0.4, 5.5e-7  # seconds to check and write: 6 at a million x 11
+_MENDING_PER_CELL = 2.5e-7  # to look again after deducible cells are shown
 _POLL_SECONDS = 0.1  # on Windows, Ctrl-C does not end a wait
 
 _Outcome = TypeVar("_Outcome")
@@ -54,6 +56,10 @@ class Supervision:
         """The search's time: what is left, less what checking and writing will take."""
         limit = options.time_limit or _MOST_SECONDS
         allowed = limit if options.work_limit is None else _MOST_SECONDS
+        cells = problem.sets.true_value.size
+        check_size(
+            cells, options.time_limit if options.time_limit and not options.work_limit else inf
+        )
         mining = seconds_for_a_pass(problem.original, problem.thresholds, allowed)
         if self.stopped:
             raise StoppedError
@@ -61,7 +67,8 @@ class Supervision:
         stops = (self.stop, self._interrupt, threading.Event())  # a clock may set its last
         if options.work_limit is not None:
             return replace(Clock.work(options.work_limit), stops=stops)
-        finishing = _FINISHING + _FINISHING_PER_CELL * problem.sets.true_value.size
+        finishing = _FINISHING + _FINISHING_PER_CELL * cells
+        finishing += _MENDING_PER_CELL * cells * problem.formulation.forbids_deducible
         finishing += PASSES_TO_FINISH * mining
         finishing += min(_REPORT_SHARE * limit, _MOST_REPORT_SECONDS) if options.report else 0
         least = min(0.5 * limit, 0.5) + 0.05 * limit  # so that a slow start still hides something

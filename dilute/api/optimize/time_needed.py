@@ -1,4 +1,4 @@
-"""Refusing, before the search, thresholds at which the miner alone would take all the time."""
+"""Refusing, before the search, a table or thresholds that cannot fit the time limit."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,8 +15,18 @@ from mining.thresholds import Thresholds, judge
 # In passes of the miner over the original. Those over a release take longer.
 PASSES_TO_FINISH = 12  # to look for deducible cells, and to check the written release
 _PASSES_TO_RUN = 25
+_SECONDS_PER_CELL = 1e-6  # for one sweep and the check
 _NEGLIGIBLE = 0.05  # seconds a pass, which no limit is refused for
 _SUPPORTS = tuple(map(Fraction, ("0.002", "0.005", "0.01", "0.02", "0.05", "0.1", "0.2")))
+
+
+def check_size(cells: int, limit: float) -> None:
+    """With no time to visit every row, most people would be published in full."""
+    if (needed := _SECONDS_PER_CELL * cells) > max(limit, 1):
+        raise InputError(
+            f"{cells:,} cells cannot be searched and checked in {limit:g} s; "
+            f"give {named('time_limit', ceil(2.5 * needed))} or more, or none"
+        )
 
 
 def seconds_for_a_pass(original: Blocks, thresholds: Thresholds, limit: float) -> float:
