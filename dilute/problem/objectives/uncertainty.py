@@ -32,7 +32,8 @@ class ReaderParams:
     contexts: ContextParams = field(default_factory=ContextParams)
     refit_share: float = 0.3  # of the time, at most
     refit_span: float = 0.15  # of the time left, for one refit; other columns wait their turn
-    last_refit: float = 0.9  # of the schedule; the search must have time to answer it
+    refit_sweeps: float = 8  # at least; a refit forgets the tallies, and without them decoys cycle
+    last_refit: float = 0.7  # of the schedule; the search must have time to answer it
     memory: float = 0.9  # of the tallies each half sweep, or cells chase last sweep's odds
     prior_cells: float = 2.0  # imagined in each context, so that rare pairs have finite odds
     prior_share: float = 0.05  # of the context's own cells, added to those
@@ -102,7 +103,7 @@ class _Reader(Scorer):
             span = clock.part(params.refit_span)
             self._refit(release, span)
             pause = (span.now - span.start) * (1 - params.refit_share) / params.refit_share
-            self._refit_time, self._refit_sweeps = span.now + pause, sweeps + 1
+            self._refit_time, self._refit_sweeps = span.now + pause, sweeps + params.refit_sweeps
         elif sweeps >= self._tally_sweeps:
             self._tally(release, params.memory, clock)
         else:

@@ -4,6 +4,7 @@ import random
 from collections import Counter, defaultdict
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 
 import pytest
 
@@ -80,6 +81,16 @@ def test_uncertainty_fools_a_reader_far_more_than_counting_does():
     counted, uncertain = (solved(case, each, work=1).best for each in ("cells", "uncertainty"))
     assert misses(case, uncertain.release) > 1.2 * misses(case, counted.release)
     assert 0.85 * counted.hidden_cells < uncertain.hidden_cells <= counted.hidden_cells
+
+
+def test_uncertainty_does_not_cycle_where_refits_are_quicker_than_sweeps():
+    """Every combination occurs, so only the choice of decoys could tell a reader anything."""
+    combinations = product(*map(range, (3, 5, 4, 4, 3, 2, 3, 3)))
+    rows = [(*row, row[-1] and 1 + (row[0] + row[1] + row[4] > 4)) for row in combinations]
+    table = tuple(tuple(frozenset(str(value)) for value in row) for row in rows)
+    case = Case(table, Fraction("0.02"), Fraction("0.9"), 3)
+    best = solved(case, "uncertainty", work=2.5).best
+    assert misses(case, best.release) > 0.38 * best.hidden_cells
 
 
 def test_uncertainty_leaves_the_truth_at_no_favourite_place_in_a_range():
